@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.whittle</groupId>
+    <artifactId>whittle-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>whittle-plan-tests</artifactId>
+  <description>The golden plan test kit.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.whittle</groupId>
+      <artifactId>whittle-explain</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.whittle</groupId>
+      <artifactId>whittle-enumerable</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.whittle</groupId>
+      <artifactId>whittle-enumerable</artifactId>
+      <type>test-jar</type>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.whittle</groupId>
+    <artifactId>whittle-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>whittle-rules</artifactId>
+  <description>The logical rules, the Expand operator and the ordered program.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.whittle</groupId>
+      <artifactId>whittle-rex</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.immutables</groupId>
+      <artifactId>value-annotations</artifactId>
+      <version>${immutables.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

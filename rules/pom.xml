@@ -22,5 +22,12 @@
       <version>${immutables.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <!-- Immutables copies this library's @Nullable from RelRule.Config into generated code. -->
+      <groupId>com.google.code.findbugs</groupId>
+      <artifactId>jsr305</artifactId>
+      <version>3.0.2</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,75 @@
+package dev.whittle.rules.nested;
+
+import dev.whittle.rex.path.PathLayout;
+import dev.whittle.rex.path.PathSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+
+/**
+ * Takes the leaves on each side of a join, those that its condition reads included.
+ *
+ * @param joinTypes the joins to narrow; any other is opaque
+ */
+record JoinStep(Set<JoinRelType> joinTypes) implements Step {
+  @Override
+  public boolean accepts(RelNode rel) {
+    return rel instanceof LogicalJoin join && join.getSystemFieldList().isEmpty();
+  }
+
+  @Override
+  public List<RexNode> expressions(RelNode rel) {
+    return List.of(((Join) rel).getCondition());
+  }
+
+  @Override
+  public Narrowed narrow(RelNode rel, PathSet demand, Splitter splitter) {
+    Join join = (Join) rel;
+    JoinRelType type = join.getJoinType();
+    if (!joinTypes.contains(type)) {
+      splitter.decline(() -> "leaves " + type.name().toLowerCase(Locale.ROOT) + " joins alone");
+      return Narrowed.unchanged(join);
+    }
+    int leftCount = width(join.getLeft());
+    PathSet needed =
+        demand.union(
+            PathSet.readBy(expressions(join), conditionRow(join.getLeft(), join.getRight())));
+    Narrowed left = side(join.getLeft(), needed.slice(0, leftCount), splitter);
+    Narrowed right =
+        side(join.getRight(), needed.slice(leftCount, width(join.getRight())), splitter);
+
+    PathLayout layout = left.layout().beside(right.layout(), leftCount, width(left.rel()));
+    RexNode condition =
+        layout.rewrite(
+            join.getCondition(),
+            join.getCluster().getRexBuilder(),
+            conditionRow(left.rel(), right.rel()));
+    return new Narrowed(
+        join.copy(
+            join.getTraitSet(), condition, left.rel(), right.rel(), type, join.isSemiJoinDone()),
+        layout);
+  }
+
+  private static Narrowed side(RelNode input, PathSet needed, Splitter splitter) {
+    PathSet kept =
+        splitter.split(input.getRowType(), needed, column -> Origins.obstacle(input, column));
+    return kept == null ? Narrowed.unchanged(input) : Leaves.take(input, kept);
+  }
+
+  /** The condition sees both sides, and sees them before any padding with NULLs. */
+  private static RelDataType conditionRow(RelNode left, RelNode right) {
+    return SqlValidatorUtil.createJoinType(
+        left.getCluster().getTypeFactory(), left.getRowType(), right.getRowType(), null, List.of());
+  }
+
+  private static int width(RelNode rel) {
+    return rel.getRowType().getFieldCount();
+  }
+}

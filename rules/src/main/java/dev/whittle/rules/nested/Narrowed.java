@@ -1,0 +1,23 @@
+package dev.whittle.rules.nested;
+
+import dev.whittle.rex.path.PathLayout;
+import dev.whittle.rex.path.PathSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+
+/**
+ * An operator that stands in for one with a wider row.
+ *
+ * @param rel the new operator
+ * @param layout where its row holds each part of the old row
+ */
+record Narrowed(RelNode rel, PathLayout layout) {
+  static Narrowed unchanged(RelNode rel) {
+    return new Narrowed(rel, PathLayout.of(PathSet.all(rel.getRowType())));
+  }
+
+  /** Turns an expression over the old row into one over the new row. */
+  RexNode rewrite(RexNode expression) {
+    return layout.rewrite(expression, rel.getCluster().getRexBuilder(), rel.getRowType());
+  }
+}

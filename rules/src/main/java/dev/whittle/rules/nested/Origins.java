@@ -1,0 +1,44 @@
+package dev.whittle.rules.nested;
+
+import dev.whittle.rex.path.FieldPath;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Looks for the expression that made a struct. */
+final class Origins {
+  private Origins() {}
+
+  /**
+   * Says why a Project of leaves must not stand above a column, or returns null if it may. Calcite
+   * would merge that Project with the one that makes the struct, and copy the call into each leaf.
+   */
+  static @Nullable String obstacle(RelNode input, int column) {
+    Set<RelNode> seen = new HashSet<>();
+    RelNode rel = input.stripped();
+    int source = column;
+    while (seen.add(rel)) {
+      if (rel instanceof Project project) {
+        RexNode expression = project.getProjects().get(source);
+        if (!RexUtil.isDeterministic(expression)) {
+          return "is made by a non-deterministic call";
+        }
+        FieldPath path = FieldPath.of(expression);
+        if (path == null) {
+          return null;
+        }
+        source = path.column();
+      } else if (!(rel instanceof Filter || rel instanceof Sort)) {
+        return null;
+      }
+      rel = rel.getInput(0).stripped();
+    }
+    return null;
+  }
+}

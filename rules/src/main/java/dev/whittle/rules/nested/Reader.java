@@ -1,0 +1,165 @@
+package dev.whittle.rules.nested;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelCollation;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalSort;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.mapping.Mapping;
+import org.apache.calcite.util.mapping.MappingType;
+import org.apache.calcite.util.mapping.Mappings;
+import org.jspecify.annotations.Nullable;
+
+/** The single-input operators that can say what they read, and can read it from a narrower row. */
+enum Reader {
+  PROJECT(LogicalProject.class, false) {
+    @Override
+    List<RexNode> expressions(RelNode rel) {
+      return ((Project) rel).getProjects();
+    }
+
+    @Override
+    RelNode rebuild(RelNode rel, Narrowed input) {
+      Project project = (Project) rel;
+      RexBuilder rex = project.getCluster().getRexBuilder();
+      List<RexNode> expressions = new ArrayList<>();
+      for (RexNode before : project.getProjects()) {
+        RexNode after = input.rewrite(before);
+        expressions.add(
+            after.getType().equals(before.getType())
+                ? after
+                : rex.makeAbstractCast(before.getType(), after, false));
+      }
+      if (project.getHints().isEmpty()
+          && RexUtil.isIdentity(expressions, input.rel().getRowType())) {
+        return withNames(input.rel(), project.getRowType());
+      }
+      return LogicalProject.create(
+          input.rel(), project.getHints(), expressions, project.getRowType(), Set.of());
+    }
+  },
+
+  AGGREGATE(LogicalAggregate.class, false) {
+    @Override
+    List<RexNode> expressions(RelNode rel) {
+      return references(rel, RelOptUtil.getAllFields((Aggregate) rel));
+    }
+
+    @Override
+    RelNode rebuild(RelNode rel, Narrowed input) {
+      Aggregate aggregate = (Aggregate) rel;
+      Mapping moves = moves(aggregate, RelOptUtil.getAllFields(aggregate), input);
+      return withNames(
+          aggregate.copy(
+              aggregate.getTraitSet(),
+              input.rel(),
+              Mappings.apply(moves, aggregate.getGroupSet()),
+              Mappings.apply2(moves, aggregate.getGroupSets()),
+              aggregate.getAggCallList().stream().map(call -> call.transform(moves)).toList()),
+          aggregate.getRowType());
+    }
+  },
+
+  FILTER(LogicalFilter.class, true) {
+    @Override
+    List<RexNode> expressions(RelNode rel) {
+      return List.of(((Filter) rel).getCondition());
+    }
+
+    @Override
+    RelNode rebuild(RelNode rel, Narrowed input) {
+      Filter filter = (Filter) rel;
+      return LogicalFilter.create(input.rel(), input.rewrite(filter.getCondition()))
+          .withHints(filter.getHints());
+    }
+  },
+
+  SORT(LogicalSort.class, true) {
+    @Override
+    List<RexNode> expressions(RelNode rel) {
+      return references(rel, ((Sort) rel).getCollation().getKeys());
+    }
+
+    @Override
+    RelNode rebuild(RelNode rel, Narrowed input) {
+      Sort sort = (Sort) rel;
+      RelCollation order = sort.getCollation();
+      RelCollation moved = RelCollations.permute(order, moves(sort, order.getKeys(), input));
+      return LogicalSort.create(input.rel(), moved, sort.offset, sort.fetch)
+          .withHints(sort.getHints());
+    }
+  };
+
+  private final Class<? extends RelNode> operator;
+
+  /** Whether the output row is the input row, so that narrowing one narrows the other. */
+  final boolean handsRowOn;
+
+  Reader(Class<? extends RelNode> operator, boolean handsRowOn) {
+    this.operator = operator;
+    this.handsRowOn = handsRowOn;
+  }
+
+  /** Returns null for an operator that is opaque. */
+  static @Nullable Reader of(RelNode rel) {
+    for (Reader reader : values()) {
+      if (reader.operator.isInstance(rel)) {
+        return reader;
+      }
+    }
+    return null;
+  }
+
+  /** Returns all that {@code rel} itself reads, as expressions over its input. */
+  abstract List<RexNode> expressions(RelNode rel);
+
+  /** Rebuilds {@code rel} above a narrower input. Unless it hands the row on, its row is kept. */
+  abstract RelNode rebuild(RelNode rel, Narrowed input);
+
+  private static List<RexNode> references(RelNode rel, Collection<Integer> columns) {
+    RelDataType row = rel.getInput(0).getRowType();
+    return columns.stream().<RexNode>map(column -> RexInputRef.of(column, row)).toList();
+  }
+
+  private static Mapping moves(RelNode rel, Collection<Integer> columns, Narrowed input) {
+    Mapping moves =
+        Mappings.create(
+            MappingType.PARTIAL_FUNCTION,
+            rel.getInput(0).getRowType().getFieldCount(),
+            input.rel().getRowType().getFieldCount());
+    columns.forEach(column -> moves.set(column, input.layout().columnOf(column)));
+    return moves;
+  }
+
+  /** Gives a row its old names back: a join numbers equal names, and may now have fewer. */
+  private static RelNode withNames(RelNode rel, RelDataType row) {
+    if (rel.getRowType().equals(row)) {
+      return rel;
+    }
+    if (rel instanceof Project project) {
+      return project.copy(project.getTraitSet(), project.getInput(), project.getProjects(), row);
+    }
+    List<RexInputRef> columns =
+        IntStream.range(0, row.getFieldCount())
+            .mapToObj(column -> RexInputRef.of(column, rel.getRowType()))
+            .toList();
+    return LogicalProject.create(rel, List.of(), columns, row, Set.of());
+  }
+}

@@ -1,0 +1,90 @@
+package dev.whittle.rules.nested;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import dev.whittle.rex.path.PathSet;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that reads one operator's row: a Project or an Aggregate, where the row ends, and the Filters
+ * and Sorts that hand the row on to it.
+ *
+ * @param readers from the top down
+ * @param source the operator that makes the row
+ */
+record ReaderChain(List<RelNode> readers, RelNode source) {
+  static boolean endsRow(RelNode rel) {
+    Reader reader = Reader.of(rel);
+    return reader != null && !reader.handsRowOn;
+  }
+
+  private static boolean handsRowOn(RelNode rel) {
+    Reader reader = Reader.of(rel);
+    return reader != null && reader.handsRowOn;
+  }
+
+  /**
+   * Follows the row down from {@code top}. Returns null where the planner hides its source.
+   *
+   * <p>In Volcano this sees only the first member of each set. The later ones include Projects over
+   * each other's sets, as after a join is commuted; replacing each by the other would leave no
+   * plan.
+   */
+  static @Nullable ReaderChain from(RelNode top) {
+    if (leadsInCircle(top)) {
+      return null;
+    }
+    List<RelNode> readers = new ArrayList<>();
+    RelNode rel = top;
+    do {
+      readers.add(rel);
+      RelNode input = rel.getInput(0);
+      rel = input.stripped();
+      // The first member may lack an order that the reader asks of the set.
+      if (!rel.getTraitSet().satisfies(input.getTraitSet())) {
+        return null;
+      }
+    } while (handsRowOn(rel));
+    return new ReaderChain(readers, rel);
+  }
+
+  /** Once Volcano has merged sets, even their first members can be each other's inputs. */
+  private static boolean leadsInCircle(RelNode top) {
+    Set<RelNode> seen = new HashSet<>();
+    for (RelNode rel = top; Reader.of(rel) != null; rel = rel.getInput(0).stripped()) {
+      if (!seen.add(rel)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  List<RexNode> expressions() {
+    return readers.stream().flatMap(rel -> kind(rel).expressions(rel).stream()).toList();
+  }
+
+  /** Returns the parts of the source's row that are read. */
+  PathSet demand() {
+    return PathSet.readBy(expressions(), source.getRowType());
+  }
+
+  /** Rebuilds the readers above a narrower source. The result has the top reader's row type. */
+  RelNode rebuild(Narrowed narrowSource) {
+    RelNode rebuilt = narrowSource.rel();
+    for (RelNode rel : Lists.reverse(readers)) {
+      rebuilt = kind(rel).rebuild(rel, new Narrowed(rebuilt, narrowSource.layout()));
+    }
+    return rebuilt;
+  }
+
+  private static Reader kind(RelNode rel) {
+    return requireNonNull(Reader.of(rel));
+  }
+}

@@ -1,0 +1,68 @@
+package dev.whittle.rules.nested;
+
+import dev.whittle.rex.path.PathLayout;
+import dev.whittle.rex.path.PathSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalUnion;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the same leaves from each input of a UNION ALL. */
+final class UnionStep implements Step {
+  @Override
+  public boolean accepts(RelNode rel) {
+    return rel instanceof LogicalUnion;
+  }
+
+  @Override
+  public List<RexNode> expressions(RelNode rel) {
+    return List.of();
+  }
+
+  @Override
+  public Narrowed narrow(RelNode rel, PathSet demand, Splitter splitter) {
+    LogicalUnion union = (LogicalUnion) rel;
+    if (!union.all) {
+      splitter.decline(() -> "UNION compares whole rows");
+      return Narrowed.unchanged(union);
+    }
+    PathSet kept = splitter.split(union.getRowType(), demand, column -> obstacle(union, column));
+    if (kept == null) {
+      return Narrowed.unchanged(union);
+    }
+    List<RelNode> inputs =
+        union.getInputs().stream().map(input -> Leaves.take(input, kept).rel()).toList();
+    return new Narrowed(
+        LogicalUnion.create(inputs, true).withHints(union.getHints()), PathLayout.of(kept));
+  }
+
+  private static @Nullable String obstacle(RelNode union, int column) {
+    for (RelNode input : union.getInputs()) {
+      if (!sameLeafTypes(typeOf(input.getRowType(), column), typeOf(union.getRowType(), column))) {
+        return "differs in type between the inputs";
+      }
+      String obstacle = Origins.obstacle(input, column);
+      if (obstacle != null) {
+        return obstacle;
+      }
+    }
+    return null;
+  }
+
+  private static boolean sameLeafTypes(RelDataType a, RelDataType b) {
+    if (!a.isStruct() || !b.isStruct()) {
+      return SqlTypeUtil.equalSansNullability(a, b);
+    }
+    return a.getFieldCount() == b.getFieldCount()
+        && IntStream.range(0, a.getFieldCount())
+            .allMatch(field -> sameLeafTypes(typeOf(a, field), typeOf(b, field)));
+  }
+
+  private static RelDataType typeOf(RelDataType struct, int field) {
+    return struct.getFieldList().get(field).getType();
+  }
+}

@@ -12,6 +12,7 @@ import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the leaves on each side of a join, those that its condition reads included.
@@ -41,9 +42,9 @@ record JoinStep(Set<JoinRelType> joinTypes) implements Step {
     PathSet needed =
         demand.union(
             PathSet.readBy(expressions(join), conditionRow(join.getLeft(), join.getRight())));
-    Narrowed left = side(join.getLeft(), needed.slice(0, leftCount), splitter);
-    Narrowed right =
-        side(join.getRight(), needed.slice(leftCount, width(join.getRight())), splitter);
+    PathSet neededRight = needed.slice(leftCount, width(join.getRight()));
+    Narrowed left = side(join.getLeft(), needed.slice(0, leftCount), null, splitter);
+    Narrowed right = side(join.getRight(), neededRight, rightObstacle(join, neededRight), splitter);
 
     PathLayout layout = left.layout().beside(right.layout(), leftCount, width(left.rel()));
     RexNode condition =
@@ -57,10 +58,29 @@ record JoinStep(Set<JoinRelType> joinTypes) implements Step {
         layout);
   }
 
-  private static Narrowed side(RelNode input, PathSet needed, Splitter splitter) {
+  private static Narrowed side(
+      RelNode input, PathSet needed, @Nullable String obstacle, Splitter splitter) {
     PathSet kept =
-        splitter.split(input.getRowType(), needed, column -> Origins.obstacle(input, column));
+        splitter.split(
+            input.getRowType(),
+            needed,
+            column -> obstacle != null ? obstacle : Origins.obstacle(input, column));
     return kept == null ? Narrowed.unchanged(input) : Leaves.take(input, kept);
+  }
+
+  /**
+   * Calcite's nested-loop join tells unmatched right rows apart by identity, and holds a row of one
+   * column as its bare value, so two NULLs or two small integers come out as one row. A spare
+   * column is no cure: the field trimmer would drop it.
+   */
+  private static @Nullable String rightObstacle(Join join, PathSet needed) {
+    boolean losesRows =
+        join.getJoinType().generatesNullsOnLeft()
+            && needed.paths().size() < 2
+            && join.analyzeCondition().leftKeys.isEmpty();
+    return losesRows
+        ? "stays whole, as a nested-loop join loses unmatched rows of one column"
+        : null;
   }
 
   /** The condition sees both sides, and sees them before any padding with NULLs. */

@@ -131,6 +131,8 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
     /**
      * Takes leaves below an inner or outer join, as in the plan above. Those on a padded side
      * become nullable. Any other type of join is left alone, because its row is not its two sides'.
+     * The right side of a RIGHT or FULL join without equality keys is not narrowed to one column,
+     * because Calcite's nested-loop join would lose unmatched rows.
      */
     Config JOIN = of(Operator.JOIN, "NestedJoinTransposeRule");
 

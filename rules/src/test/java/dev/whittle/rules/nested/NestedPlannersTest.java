@@ -26,6 +26,7 @@ import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.tools.Programs;
 import org.apache.calcite.util.Holder;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -47,6 +48,8 @@ class NestedPlannersTest {
         leaves + "CROSS JOIN r",
         leaves + "JOIN r ON l.nested.score = r.info.geo.lat + 10",
         leaves + "LEFT JOIN r ON l.nested.score > r.info.geo.lon",
+        leaves + "RIGHT JOIN r ON l.nested.score < r.info.geo.lon",
+        leaves + "FULL JOIN r ON l.nested.score < r.info.geo.lon",
         leaves + ", r WHERE l.id = r.id AND l.nested.note = 'x'",
         leaves + "LEFT JOIN r ON l.id = r.id WHERE r.info.city IS NULL",
         leaves + "LEFT JOIN r ON l.id = r.id WHERE r.info.city <> 'Lima'",
@@ -85,13 +88,14 @@ class NestedPlannersTest {
 
   @ForEachQuery
   void pruningSurvivesStockPlanning(String sql) throws SQLException {
-    Program prune = (planner, rel, traits, views, lattices) -> prune(rel);
-    Consumer<Holder<Program>> install =
-        program -> program.set(Programs.sequence(prune, Programs.standard()));
-    Run stock = StructTables.run(sql);
-    try (Hook.Closeable ignored = Hook.PROGRAM.addThread(install)) {
-      assertPruned(stock, StructTables.run(sql));
-    }
+    assertPruned(StructTables.run(sql), pruneAndRun(sql));
+  }
+
+  @Test
+  void outerJoinKeepsUnmatchedRightRowsThatLookAlike() throws SQLException {
+    String sql = "SELECT COUNT(*) FROM l %s JOIN r ON l.nested.score < r.info.geo.lat";
+    assertEquals(List.of("3"), pruneAndRun(sql.formatted("RIGHT")).rows());
+    assertEquals(List.of("6"), pruneAndRun(sql.formatted("FULL")).rows());
   }
 
   @ForEachQuery
@@ -140,6 +144,15 @@ class NestedPlannersTest {
       RelNode pruned = planner.findBestExp();
       assertTrue(firings.count < limit, order::name);
       assertEquals(List.of(), structsCarried(pruned), () -> RelOptUtil.toString(pruned));
+    }
+  }
+
+  private static Run pruneAndRun(String sql) throws SQLException {
+    Program prune = (planner, rel, traits, views, lattices) -> prune(rel);
+    Consumer<Holder<Program>> install =
+        program -> program.set(Programs.sequence(prune, Programs.standard()));
+    try (Hook.Closeable ignored = Hook.PROGRAM.addThread(install)) {
+      return StructTables.run(sql);
     }
   }
 

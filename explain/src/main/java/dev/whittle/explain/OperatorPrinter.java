@@ -1,0 +1,246 @@
+package dev.whittle.explain;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.whittle.explain.Terms.Term;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.calcite.linq4j.Ord;
+import org.apache.calcite.rel.RelCollation;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.core.Window;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLocalRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Prints one operator. Calcite's core operators read like SQL; any other prints the terms that it
+ * gives to EXPLAIN, with names for the column numbers.
+ */
+final class OperatorPrinter {
+  /** Prefixes that say how an operator runs in this JVM, not what it does. */
+  private static final Pattern CONVENTION =
+      Pattern.compile("^(Logical|Enumerable|Bindable|Compiled|Marked)+(?=\\p{Lu})");
+
+  private final RelNode rel;
+  private final String operator;
+  private final List<Term> terms;
+  private final Columns columns;
+  private final ExpressionPrinter expressions;
+  private final Layout layout;
+
+  private OperatorPrinter(RelNode rel) {
+    this.rel = rel;
+    this.operator =
+        CONVENTION.matcher(rel.getRelTypeName()).replaceFirst("").replace("TableScan", "Scan");
+    this.terms = Terms.of(rel::explain);
+    this.columns = Columns.readBy(rel);
+    this.expressions =
+        new ExpressionPrinter(
+            columns, rel instanceof Calc calc ? calc.getProgram().getExprList() : List.of());
+    this.layout = new Layout(operator);
+  }
+
+  static PlanNode print(RelNode rel) {
+    // Inside a planner, an input is a HepRelVertex or a RelSubset that stands for the operator.
+    OperatorPrinter printer = new OperatorPrinter(rel.stripped());
+    printer.describe();
+    List<PlanNode> inputs = new ArrayList<>();
+    printer.rel.getInputs().forEach(input -> inputs.add(print(input)));
+    inputs.addAll(printer.expressions.subQueries());
+    return new PlanNode(
+        printer.operator, printer.layout.lines(printer.expressions.definitions()), inputs);
+  }
+
+  private void describe() {
+    if (rel instanceof Calc calc) {
+      calc(calc.getProgram());
+      return;
+    }
+    terms.forEach(term -> noteUses(term.value()));
+    if (rel instanceof Project project) {
+      layout.add("", assignments(expressions.print(project.getProjects()), 0));
+    } else if (rel instanceof Filter filter) {
+      layout.add("", expressions.print(filter.getCondition()));
+      termsOtherThan("condition");
+    } else if (rel instanceof Join join) {
+      layout.qualify(join.getJoinType().name().toLowerCase(Locale.ROOT));
+      layout.add("on", expressions.print(join.getCondition()));
+      termsOtherThan("condition", "joinType");
+    } else if (rel instanceof TableScan scan) {
+      List<String> path = scan.getTable().getQualifiedName();
+      layout.qualify(path.stream().map(Columns::quote).collect(joining(".")));
+      termsOtherThan("table");
+    } else if (rel instanceof Aggregate aggregate) {
+      aggregate(aggregate);
+    } else if (rel instanceof Sort sort) {
+      sort(sort);
+    } else if (rel instanceof Window window) {
+      window(window);
+    } else if (rel instanceof Values values) {
+      layout.add("", values.getTuples().stream().map(this::value).toList());
+      layout.add("as", rel.getRowType().getFieldNames().stream().map(Columns::quote).toList());
+    } else if (rel instanceof SetOp setOp) {
+      layout.qualify(setOp.all ? "all" : "distinct");
+    } else {
+      termsOtherThan();
+    }
+  }
+
+  private void calc(RexProgram program) {
+    List<Term> own = Terms.of(program::explainCalc);
+    int start = Collections.indexOfSubList(terms, own);
+    if (start >= 0) {
+      terms.subList(start, start + own.size()).clear();
+    }
+    List<RexNode> defined = new ArrayList<>();
+    List<Term> others = new ArrayList<>();
+    for (Term term : terms) {
+      if (term.value() instanceof List<?> list
+          && list.stream().allMatch(RexLocalRef.class::isInstance)) {
+        for (Object ref : list) {
+          expressions.define(term.name(), (RexNode) ref);
+          defined.add((RexNode) ref);
+        }
+      } else {
+        others.add(term);
+      }
+    }
+    RexNode condition = program.getCondition();
+    noteUses(condition);
+    noteUses(program.getProjectList());
+    // The condition runs first, so its definitions are numbered first.
+    List<String> where = condition == null ? List.of() : List.of(expressions.print(condition));
+    layout.add("", assignments(expressions.print(program.getProjectList()), 0));
+    layout.add("where", where);
+    // A definition that nothing uses still shows.
+    defined.forEach(expressions::print);
+    others.forEach(this::term);
+  }
+
+  private void aggregate(Aggregate aggregate) {
+    List<String> calls = aggregate.getAggCallList().stream().map(expressions::print).toList();
+    layout.add("", assignments(calls, aggregate.getGroupCount()));
+    layout.add("by", columns.names(aggregate.getGroupSet()));
+    if (aggregate.getGroupType() != Aggregate.Group.SIMPLE) {
+      layout.add("sets", aggregate.getGroupSets().stream().map(columns::tuple).toList());
+    }
+  }
+
+  private void sort(Sort sort) {
+    layout.add("by", columns.sortKeys(sort.getCollation()));
+    if (sort.offset != null) {
+      layout.add("offset", expressions.print(sort.offset));
+    }
+    if (sort.fetch != null) {
+      layout.add("fetch", expressions.print(sort.fetch));
+    }
+  }
+
+  private void window(Window window) {
+    int inputCount = window.getInput().getRowType().getFieldCount();
+    List<String> calls = new ArrayList<>();
+    for (Window.Group group : window.groups) {
+      String frame =
+          SqlNotation.window(
+              columns.names(group.keys),
+              columns.sortKeys(group.orderKeys),
+              group.isRows,
+              group.lowerBound,
+              group.upperBound);
+      for (Window.RexWinAggCall call : group.aggCalls) {
+        List<String> arguments = new ArrayList<>();
+        for (RexNode operand : call.getOperands()) {
+          // A Window numbers its constants after the columns of its input.
+          arguments.add(
+              expressions.print(
+                  operand instanceof RexInputRef ref && ref.getIndex() >= inputCount
+                      ? window.constants.get(ref.getIndex() - inputCount)
+                      : operand));
+        }
+        String name = call.getOperator().getName();
+        calls.add(
+            ExpressionPrinter.aggregate(name, call.distinct, arguments, call.ignoreNulls)
+                + " OVER "
+                + frame);
+      }
+    }
+    layout.add("", assignments(calls, inputCount));
+  }
+
+  /** Names {@code values} after the output columns from {@code first} on. */
+  private List<String> assignments(List<String> values, int first) {
+    List<String> names = rel.getRowType().getFieldNames();
+    List<String> assignments = new ArrayList<>();
+    for (Ord<String> value : Ord.zip(values)) {
+      String name = Columns.quote(names.get(first + value.i));
+      assignments.add(name.equals(value.e) ? name : name + " := " + value.e);
+    }
+    return assignments;
+  }
+
+  private void termsOtherThan(String... printed) {
+    Set<String> names = Set.of(printed);
+    terms.stream().filter(term -> !names.contains(term.name())).forEach(this::term);
+  }
+
+  private void term(Term term) {
+    if (!(term.value() instanceof Collection<?> items)) {
+      layout.add(term.name() + ":", value(term.value()));
+    } else if (!items.isEmpty() && items.stream().allMatch(Collection.class::isInstance)) {
+      layout.stack();
+      for (Ord<?> row : Ord.zip(new ArrayList<>(items))) {
+        if (!((Collection<?>) row.e).isEmpty()) {
+          layout.add(term.name() + "[" + row.i + "]:", value(row.e));
+        }
+      }
+    } else {
+      layout.add(term.name() + ":", items.stream().map(this::value).toList());
+    }
+  }
+
+  private String value(@Nullable Object value) {
+    if (value instanceof RexNode expression) {
+      return expressions.print(expression);
+    }
+    if (value instanceof AggregateCall call) {
+      return expressions.print(call);
+    }
+    if (value instanceof ImmutableBitSet bits) {
+      return columns.tuple(bits);
+    }
+    if (value instanceof RelCollation collation) {
+      return value(columns.sortKeys(collation));
+    }
+    if (value instanceof Collection<?> items) {
+      return items.stream().map(this::value).collect(joining(", ", "(", ")"));
+    }
+    return String.valueOf(value);
+  }
+
+  private void noteUses(@Nullable Object value) {
+    if (value instanceof RexNode expression) {
+      expressions.use(expression);
+    } else if (value instanceof Collection<?> items) {
+      items.forEach(this::noteUses);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.whittle.explain;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+
+/**
+ * A plan as people read it: column names instead of {@code $7}, and operators between operands.
+ *
+ * <pre>
+ * Project city := ship.city
+ *   Join left on customer_id = id
+ *     Scan orders
+ *     Scan customers
+ * </pre>
+ *
+ * @param operator the operator's name without its convention, such as {@code HashJoin}
+ * @param lines the text of this operator alone; the first line starts with its name
+ * @param inputs the operator's inputs, then the sub-queries of its expressions
+ */
+public record PlanNode(String operator, List<String> lines, List<PlanNode> inputs) {
+  public PlanNode {
+    lines = List.copyOf(lines);
+    inputs = List.copyOf(inputs);
+  }
+
+  /** Describes {@code rel} and everything under it, as it is now. */
+  public static PlanNode of(RelNode rel) {
+    return OperatorPrinter.print(rel);
+  }
+
+  /** Returns the whole plan, indented, with a line break after each line. */
+  @Override
+  public String toString() {
+    StringBuilder text = new StringBuilder();
+    for (Placed placed : topDown()) {
+      placed.node().lines().forEach(line -> text.append(indent(placed.depth(), line)).append('\n'));
+    }
+    return text.toString();
+  }
+
+  static String indent(int depth, String line) {
+    return "  ".repeat(depth) + line;
+  }
+
+  /** Returns the nodes in the order in which they print. */
+  List<Placed> topDown() {
+    List<Placed> nodes = new ArrayList<>();
+    addTo(nodes, 0);
+    return nodes;
+  }
+
+  private void addTo(List<Placed> nodes, int depth) {
+    nodes.add(new Placed(this, depth));
+    inputs.forEach(input -> input.addTo(nodes, depth + 1));
+  }
+
+  /** A node and its distance from the root. */
+  record Placed(PlanNode node, int depth) {}
+}

@@ -1,0 +1,69 @@
+package dev.whittle.plantests;
+
+import dev.whittle.plantests.Bullets.Name;
+import dev.whittle.plantests.GoldenCase.Block;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.runtime.Hook;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.tools.Frameworks;
+import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.util.Holder;
+import org.jspecify.annotations.Nullable;
+
+/** Where the plans of the cases come from, and where they run. */
+final class Host {
+  final Map<String, Function<RelBuilder, RelNode>> plans = new TreeMap<>();
+  Callable<Connection> connections = () -> DriverManager.getConnection("jdbc:calcite:");
+  Consumer<SchemaPlus> schema = root -> {};
+  @Nullable ToIntFunction<String> countCalls;
+  Runnable resetCalls = () -> {};
+
+  Connection connect() throws Exception {
+    Connection connection = connections.call();
+    schema.accept(connection.unwrap(CalciteConnection.class).getRootSchema());
+    return connection;
+  }
+
+  /** Returns the plan that a case starts from, with a planner that has not run yet. */
+  RelNode plan(Connection connection, GoldenCase golden) throws SQLException {
+    Block sql = golden.sql();
+    return sql != null
+        ? convert(connection, sql)
+        : build(connection, Objects.requireNonNull(golden.bullets().plan));
+  }
+
+  /** Converts as the JDBC driver does, which leaves structs whole, and stops before any rule. */
+  private static RelNode convert(Connection connection, Block sql) {
+    String query = String.join("\n", sql.lines()).replaceFirst(";\\s*$", "");
+    // With the query on its own lines, Calcite's errors give the lines of the file.
+    String explain = "EXPLAIN PLAN WITHOUT IMPLEMENTATION FOR" + "\n".repeat(sql.place().line());
+    Holder<@Nullable RelNode> converted = Holder.empty();
+    try (Hook.Closeable hook = Hook.CONVERTED.addThread((Consumer<RelNode>) converted::set)) {
+      connection.prepareStatement(explain + query).close();
+    } catch (SQLException e) {
+      String cause = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
+      throw sql.place().fail("the query is not valid: " + cause.lines().findFirst().orElse(""));
+    }
+    return Objects.requireNonNull(converted.get(), "the connection did not run Hook.CONVERTED");
+  }
+
+  private RelNode build(Connection connection, Name name) throws SQLException {
+    Function<RelBuilder, RelNode> plan = plans.get(name.text());
+    if (plan == null) {
+      throw name.place().fail("no plan \"" + name.text() + "\"; the plans are " + plans.keySet());
+    }
+    SchemaPlus root = connection.unwrap(CalciteConnection.class).getRootSchema();
+    return plan.apply(RelBuilder.create(Frameworks.newConfigBuilder().defaultSchema(root).build()));
+  }
+}

@@ -1,0 +1,92 @@
+package dev.whittle.plantests;
+
+import java.sql.Array;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Struct;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.tools.RelRunner;
+import org.jspecify.annotations.Nullable;
+
+/** The result of a plan, with each value as text, so that structs and arrays compare too. */
+record Rows(List<List<String>> rows) {
+  private static final int MOST_SHOWN = 5;
+
+  static Rows run(Connection connection, RelNode plan) throws SQLException {
+    List<List<String>> rows = new ArrayList<>();
+    try (PreparedStatement statement = connection.unwrap(RelRunner.class).prepareStatement(plan);
+        ResultSet result = statement.executeQuery()) {
+      int columnCount = result.getMetaData().getColumnCount();
+      while (result.next()) {
+        List<String> row = new ArrayList<>();
+        for (int column = 1; column <= columnCount; column++) {
+          row.add(text(result.getObject(column)));
+        }
+        rows.add(row);
+      }
+    }
+    return new Rows(rows);
+  }
+
+  /** Returns these rows, in order, with only some of their columns. */
+  Rows project(List<Integer> columns) {
+    return new Rows(rows.stream().map(row -> columns.stream().map(row::get).toList()).toList());
+  }
+
+  /** Returns the rows that {@code other} lacks, or has fewer times. */
+  Rows except(Rows other) {
+    Map<List<String>, Integer> unmatched = new HashMap<>();
+    other.rows.forEach(row -> unmatched.merge(row, 1, Integer::sum));
+    List<List<String>> rest = new ArrayList<>();
+    for (List<String> row : rows) {
+      if (unmatched.merge(row, -1, Integer::sum) < 0) {
+        rest.add(row);
+      }
+    }
+    return new Rows(rest);
+  }
+
+  @Override
+  public String toString() {
+    return rows.size() <= MOST_SHOWN
+        ? rows.toString()
+        : rows.subList(0, MOST_SHOWN) + " and " + (rows.size() - MOST_SHOWN) + " more";
+  }
+
+  private static String text(@Nullable Object value) throws SQLException {
+    if (value instanceof Struct struct) {
+      return text(struct.getAttributes());
+    }
+    if (value instanceof Array array) {
+      return text(array.getArray());
+    }
+    if (value instanceof List<?> list) {
+      return text(list.toArray());
+    }
+    if (value instanceof Map<?, ?> map) {
+      List<String> entries = new ArrayList<>();
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        entries.add(text(entry.getKey()) + "=" + text(entry.getValue()));
+      }
+      return Arrays.toString(entries.stream().sorted().toArray());
+    }
+    if (value != null && value.getClass().isArray()) {
+      StringJoiner elements = new StringJoiner(", ", "{", "}");
+      for (int i = 0; i < java.lang.reflect.Array.getLength(value); i++) {
+        elements.add(text(java.lang.reflect.Array.get(value, i)));
+      }
+      return elements.toString();
+    }
+    return value instanceof String string
+        ? "'" + string.replace("'", "''") + "'"
+        : value == null ? "NULL" : value.toString();
+  }
+}

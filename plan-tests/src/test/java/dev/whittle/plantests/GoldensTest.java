@@ -1,0 +1,316 @@
+package dev.whittle.plantests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.whittle.fixture.Fixtures;
+import dev.whittle.fixture.Functions;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.tools.RelBuilder;
+import org.junit.jupiter.api.DynamicContainer;
+import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Tests the kit with Calcite's rules and with wrong ones. No Whittle rule takes part. */
+class GoldensTest {
+  private static final String FILTERED = "SELECT a FROM t WHERE F(a) > 980";
+  private static final String DIFF =
+      """
+      ```diff
+        Project A
+      -   Filter F(A) > 980
+      +   Calc A, B, C, Z where F(A) > 980
+            Scan T
+      ```
+      """;
+
+  @TempDir Path folder;
+
+  @TestFactory
+  Stream<DynamicNode> stockRules() {
+    return Goldens.in(Path.of("src/test/resources/stock-goldens"))
+        .schema(Fixtures::addTo)
+        .rules(CoreRules.FILTER_INTO_JOIN, CoreRules.PROJECT_MERGE)
+        .plan("two projects", GoldensTest::twoProjects)
+        .calls(Functions::calls, Functions::reset)
+        .demandCoverage()
+        .tests();
+  }
+
+  @Test
+  void aCaseThatHoldsPasses() throws IOException {
+    write(golden(FILTERED, "fires: FilterToCalcRule", "calls: F 100 -> 100") + "\n" + DIFF);
+    assertEquals(List.of(), failures(kit()));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          fire: FilterToCalcRule         | :8: cannot read the bullet
+          fires FilterToCalcRule         | :8: cannot read the bullet
+          fires:                         | :8: cannot read the bullet
+          fires: FilterToCalc            | :8: no rule "FilterToCalc"; the rules are [Filter
+          fires: CoreRules.NO_SUCH       | :8: Calcite has no CoreRules.NO_SUCH
+          declines: CoreRules.CALC_MERGE | :8: CoreRules.CALC_MERGE does not run here
+          declines: FilterToCalcRule     | :8: FilterToCalcRule fired
+          declines: FilterToCalcRule, no | :8: FilterToCalcRule did not say "no"
+          calls: F 100 => 1              | :8: expected "calls: FUNCTION BEFORE -> AFTER"
+          calls: F 100 -> 1              | :8: measured F 100 -> 100
+          rows: unchecked                | :8: expected "rows: unchecked, WHY"
+          plan: p                        | :1: a case needs either a sql block or
+          """)
+  void aWrongBulletFailsEvenInAnUpdate(String bullet, String message) throws IOException {
+    String text = golden(FILTERED, "fires: FilterToCalcRule", bullet);
+    write(text);
+    assertFails(kit().mode(UpdateMode.UPDATE), message);
+    assertEquals(text, read());
+  }
+
+  @Test
+  void whatOnlyLooksLikeACaseIsAnError() throws IOException {
+    write(golden(FILTERED, "fires: FilterToCalcRule") + "-calls: F 1 -> 1\n");
+    assertFails(kit(), ":8: \"-calls: F 1 -> 1\" is not a bullet");
+    write(golden(FILTERED));
+    assertFails(kit(), ":1: a case needs a \"fires:\"");
+    write(golden(FILTERED, "fires: FilterToCalcRule").replace("## ", "# "));
+    assertFails(kit(), ":7: cannot read the bullet");
+    write("## Open\n```sql\nVALUES 1\n");
+    assertFails(kit(), ":2: this block is never closed");
+    write("");
+    assertFails(kit(), ":1: no cases");
+  }
+
+  @Test
+  void anEmptyFolderIsAnError() {
+    assertThrows(IllegalArgumentException.class, () -> kit().tests());
+  }
+
+  @Test
+  void badSqlIsReportedAtItsLine() throws IOException {
+    write(golden("SELECT nope FROM t", "fires: FilterToCalcRule"));
+    assertFails(kit(), ":3: the query is not valid: From line 4, column 8");
+  }
+
+  @Test
+  void aStaleDiffShowsItsLineAndHowToUpdate() throws IOException {
+    write(golden(FILTERED, "fires: FilterToCalcRule") + "\n" + DIFF.replace("Calc A, B", "Calc B"));
+    assertFails(kit(), ":12: the diff is out of date");
+    assertTrue(failures(kit()).get(0).endsWith("mvn test -Dgoldens.update"));
+  }
+
+  @Test
+  void anUpdateRewritesOnlyTheDiffs() throws IOException {
+    String head = golden(FILTERED + ";", "fires: FilterToCalcRule");
+    String stale = "\n```diff\nold\n```\n";
+    String prose = "\nSome prose, é.  \n\n";
+    write(windows(head + prose + head + stale + prose + head.strip()));
+    assertEquals(List.of(), failures(kit().mode(UpdateMode.UPDATE)));
+    String updated = head + "\n" + DIFF;
+    assertEquals(windows(updated + prose + updated + prose + updated), read());
+    assertEquals(List.of(), failures(kit()));
+  }
+
+  @Test
+  void anUpdateCannotApproveARuleThatStoppedFiring() throws IOException {
+    write(golden("SELECT a FROM t", "fires: FilterToCalcRule"));
+    assertFails(kit().mode(UpdateMode.UPDATE), ":7: FilterToCalcRule did not fire");
+  }
+
+  @Test
+  void anUpdateIsRefusedOnABuildServer() throws IOException {
+    write(golden(FILTERED, "fires: FilterToCalcRule"));
+    assertFails(kit().mode(UpdateMode.of("true", "true")), ":1: -Dgoldens.update is refused");
+    assertEquals(UpdateMode.UPDATE, UpdateMode.of("", null));
+    assertEquals(UpdateMode.CHECK, UpdateMode.of(null, "true"));
+  }
+
+  @Test
+  void aWrongRuleIsCaughtByItsRows() throws IOException {
+    write(golden(FILTERED, "fires: Wrong"));
+    assertFails(
+        base().rules(new Wrong(Filter.class, filter -> filter.getInput(0))).mode(UpdateMode.UPDATE),
+        ":1: the rows changed\n  lost: []\ngained: [[1], [2], [3], [4], [5]] and 93 more");
+  }
+
+  @Test
+  void aLostOrderIsCaught() throws IOException {
+    write(golden("SELECT a FROM t ORDER BY a DESC", "fires: Wrong"));
+    assertFails(
+        kit().rules(new Wrong(Sort.class, sort -> sort.getInput(0))),
+        ":1: the order of the rows changed");
+  }
+
+  @Test
+  void aNewErrorIsCaughtEvenIfTheRowsAreUnchecked() throws IOException {
+    write(golden("SELECT a / z FROM t WHERE z > 0", "fires: Wrong", "rows: unchecked, a test"));
+    assertFails(
+        base().rules(new Wrong(Filter.class, filter -> filter.getInput(0))),
+        ":1: the plan runs before the rules and fails after");
+  }
+
+  @Test
+  void aPlanThatNeverRanDoesNotPassForChecked() throws IOException {
+    write(golden("SELECT a / z FROM t", "declines: FilterToCalcRule"));
+    assertFails(kit(), ":1: without \"- rows: unchecked, WHY\", the plan must run");
+  }
+
+  @Test
+  void aRenamedColumnIsCaught() throws IOException {
+    write(golden("SELECT a FROM t", "declines: FilterToCalcRule"));
+    assertFails(
+        kit()
+            .program(
+                (planner, rel, traits, materializations, lattices) ->
+                    LogicalProject.create(
+                        rel.getInput(0),
+                        List.of(),
+                        ((Project) rel).getProjects(),
+                        List.of("X"),
+                        Set.of())),
+        ":1: the row type changed");
+  }
+
+  @Test
+  void aProgramThatDoesNotSettleIsCaught() throws IOException {
+    write(golden("SELECT a FROM t", "declines: FilterToCalcRule"));
+    assertFails(
+        kit()
+            .program(
+                (planner, rel, traits, materializations, lattices) ->
+                    LogicalFilter.create(rel, rel.getCluster().getRexBuilder().makeLiteral(true))),
+        ":1: a second run changed the plan again");
+  }
+
+  @Test
+  void aRuleThatNeverStopsIsCaught() throws IOException {
+    write(golden(FILTERED, "fires: Wrong"));
+    UnaryOperator<RelNode> negate =
+        rel -> LogicalFilter.create(rel.getInput(0), RexUtil.not(((Filter) rel).getCondition()));
+    assertFails(base().rules(new Wrong(Filter.class, negate)), ":1: the rules do not settle");
+  }
+
+  @Test
+  void aReasonComesFromTheTrace() throws IOException {
+    write(golden("SELECT a FROM t", "declines: FilterToCalcRule, no\n  filter, at all"));
+    Goldens kit =
+        kit()
+            .trace(
+                log -> {
+                  log.declined("FilterToCalcRule", "there is no filter, at all, here");
+                  return () -> {};
+                });
+    assertEquals(List.of(), failures(kit.mode(UpdateMode.UPDATE)));
+  }
+
+  @Test
+  void coverageNamesWhatIsMissing() throws IOException {
+    write(golden(FILTERED, "fires: FilterToCalcRule") + "\n" + DIFF);
+    assertEquals(
+        List.of(folder + ": no case says \"declines: FilterToCalcRule\""),
+        failures(kit().demandCoverage()));
+  }
+
+  private static RelNode twoProjects(RelBuilder builder) {
+    RelBuilder b = builder.transform(config -> config.withBloat(-1));
+    return b.scan("T").project(b.field("A"), b.field("B")).project(b.field("B")).build();
+  }
+
+  private Goldens base() {
+    return Goldens.in(folder)
+        .schema(Fixtures::addTo)
+        .calls(Functions::calls, Functions::reset)
+        .mode(UpdateMode.CHECK);
+  }
+
+  private Goldens kit() {
+    return base().rules(CoreRules.FILTER_TO_CALC);
+  }
+
+  private static String golden(String sql, String... bullets) {
+    StringBuilder text = new StringBuilder("## A case\n\n```sql\n" + sql + "\n```\n\n");
+    Stream.of(bullets).forEach(bullet -> text.append("- ").append(bullet).append('\n'));
+    return text.toString();
+  }
+
+  private static String windows(String text) {
+    return "\uFEFF" + text.replace("\n", "\r\n");
+  }
+
+  private void write(String text) throws IOException {
+    Files.writeString(folder.resolve("my cases.md"), text);
+  }
+
+  private String read() throws IOException {
+    return Files.readString(folder.resolve("my cases.md"));
+  }
+
+  private void assertFails(Goldens kit, String start) {
+    List<String> failures = failures(kit);
+    assertEquals(1, failures.size(), failures::toString);
+    assertTrue(
+        failures.get(0).startsWith(folder + File.separator + "my cases.md" + start),
+        failures.get(0));
+  }
+
+  private static List<String> failures(Goldens kit) {
+    List<String> failures = new ArrayList<>();
+    kit.tests().forEach(node -> run(node, failures));
+    return failures;
+  }
+
+  private static void run(DynamicNode node, List<String> failures) {
+    if (node instanceof DynamicContainer container) {
+      container.getChildren().forEach(child -> run(child, failures));
+      return;
+    }
+    try {
+      ((DynamicTest) node).getExecutable().execute();
+    } catch (AssertionError e) {
+      failures.add(e.getMessage());
+    } catch (Throwable e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** A rule that makes any change that it is told to. */
+  private static final class Wrong extends RelOptRule {
+    private final UnaryOperator<RelNode> change;
+
+    @SuppressWarnings("deprecation")
+    Wrong(Class<? extends RelNode> operator, UnaryOperator<RelNode> change) {
+      super(operand(operator, any()), "Wrong");
+      this.change = change;
+    }
+
+    @Override
+    public void onMatch(RelOptRuleCall call) {
+      call.transformTo(change.apply(call.rel(0)));
+    }
+  }
+}

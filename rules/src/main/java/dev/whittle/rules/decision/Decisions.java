@@ -1,5 +1,6 @@
 package dev.whittle.rules.decision;
 
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.calcite.plan.RelOptRule;
@@ -34,6 +35,14 @@ public final class Decisions {
   @API(status = API.Status.INTERNAL)
   public static void declined(RelOptRule rule, RelNode rel, Supplier<String> reason) {
     report(rule, rel, false, reason);
+  }
+
+  /** Reports several reasons. They are worked out only if someone listens. */
+  @API(status = API.Status.INTERNAL)
+  public static void declinedEach(RelOptRule rule, RelNode rel, Supplier<List<String>> reasons) {
+    if (LISTENER.get() != null) {
+      reasons.get().forEach(reason -> declined(rule, rel, () -> reason));
+    }
   }
 
   private static void report(RelOptRule rule, RelNode rel, boolean fired, Supplier<String> words) {

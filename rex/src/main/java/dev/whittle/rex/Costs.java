@@ -1,0 +1,49 @@
+package dev.whittle.rex;
+
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/** What one call costs, without its operands, in additions of two integers. */
+final class Costs {
+  private static final double DEAR = 100;
+
+  private Costs() {}
+
+  static double of(RexCall call) {
+    if (call.isA(SqlKind.BINARY_COMPARISON) || call.isA(SqlKind.SEARCH)) {
+      return isPrimitive(call.getOperands().get(0).getType()) ? 1 : 3;
+    }
+    // By name, as Calcite 1.36 has no checked arithmetic.
+    return switch (call.getKind().name().replace("CHECKED_", "")) {
+      case "AND", "OR", "NOT", "CASE", "IF", "COALESCE", "NVL", "REINTERPRET" -> 1;
+      case "IS_NULL", "IS_NOT_NULL", "IS_TRUE", "IS_NOT_TRUE", "IS_FALSE", "IS_NOT_FALSE" -> 1;
+      case "ITEM" -> 3;
+      case "ROW" -> 4;
+      case "PLUS", "MINUS", "TIMES", "PLUS_PREFIX", "MINUS_PREFIX" -> onNumbers(call, 1);
+      case "DIVIDE", "MOD" -> onNumbers(call, 4);
+      case "CAST" -> keepsValue(call) ? 1 : onNumbers(call, 1);
+      default -> DEAR;
+    };
+  }
+
+  private static double onNumbers(RexCall call, double cost) {
+    return isPrimitiveNumber(call.getType())
+            && call.getOperands().stream().allMatch(node -> isPrimitiveNumber(node.getType()))
+        ? cost
+        : DEAR;
+  }
+
+  private static boolean keepsValue(RexCall cast) {
+    return cast.getType().getSqlTypeName() == cast.getOperands().get(0).getType().getSqlTypeName();
+  }
+
+  private static boolean isPrimitive(RelDataType type) {
+    return isPrimitiveNumber(type) || SqlTypeUtil.isDatetime(type) || SqlTypeUtil.isBoolean(type);
+  }
+
+  private static boolean isPrimitiveNumber(RelDataType type) {
+    return SqlTypeUtil.isIntType(type) || SqlTypeUtil.isApproximateNumeric(type);
+  }
+}

@@ -1,0 +1,145 @@
+package dev.whittle.rex;
+
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apiguardian.api.API;
+
+/**
+ * A node of an {@link ExprGraph}. Expressions that must give the same value are the same object, so
+ * comparing them costs nothing, however large they are.
+ */
+@API(status = API.Status.INTERNAL)
+public final class Expr {
+  private final RexNode template;
+  private final List<Expr> operands;
+  private final Stability stability;
+  private final boolean readsRow;
+  private final boolean pinned;
+  private final int depth;
+
+  Expr(RexNode template, List<Expr> operands, Stability ownStability, boolean ownPinned) {
+    this.template = template;
+    this.operands = operands;
+    Stability least = ownStability;
+    boolean reads = ownPinned || template instanceof RexInputRef;
+    boolean anyPinned = ownPinned;
+    int deepest = 0;
+    for (Expr operand : operands) {
+      least = least.and(operand.stability);
+      reads |= operand.readsRow;
+      anyPinned |= operand.pinned;
+      deepest = Math.max(deepest, operand.depth);
+    }
+    this.stability = least;
+    this.readsRow = reads;
+    this.pinned = anyPinned;
+    this.depth = deepest + 1;
+  }
+
+  /** Returns the node that this was read from. Its own operands mean nothing here. */
+  public RexNode template() {
+    return template;
+  }
+
+  public List<Expr> operands() {
+    return operands;
+  }
+
+  public RelDataType type() {
+    return template.getType();
+  }
+
+  public SqlKind kind() {
+    return template.getKind();
+  }
+
+  /** Returns the stability of the least stable call in this expression. */
+  public Stability stability() {
+    return stability;
+  }
+
+  public boolean isStable() {
+    return stability == Stability.STABLE;
+  }
+
+  /** Returns whether the value is the same for every row. */
+  public boolean isConstant() {
+    return !readsRow && isStable();
+  }
+
+  /**
+   * Returns whether this holds a node that cannot be rewritten over another input: a window call, a
+   * sub-query, or a lambda that reads a column.
+   */
+  public boolean isPinned() {
+    return pinned;
+  }
+
+  /** Returns whether there is anything to compute: this is a call or a field access. */
+  public boolean isComputed() {
+    return template instanceof RexCall || !operands.isEmpty();
+  }
+
+  public int depth() {
+    return depth;
+  }
+
+  /** Returns the terms of nested ANDs, in the order in which they run. */
+  public List<Expr> conjuncts() {
+    Set<Expr> seen = new LinkedHashSet<>();
+    collect(this, expr -> expr.kind() != SqlKind.AND, seen);
+    return seen.stream().filter(expr -> expr.kind() != SqlKind.AND).toList();
+  }
+
+  /** Returns each node under {@code roots} once, operands first. */
+  public static Set<Expr> postOrder(Collection<Expr> roots) {
+    return postOrder(roots, expr -> false);
+  }
+
+  /** As {@link #postOrder(Collection)}, but does not look inside a node that counts as a leaf. */
+  public static Set<Expr> postOrder(Collection<Expr> roots, Predicate<Expr> isLeaf) {
+    Set<Expr> order = new LinkedHashSet<>();
+    roots.forEach(root -> collect(root, isLeaf, order));
+    return order;
+  }
+
+  private static void collect(Expr expr, Predicate<Expr> isLeaf, Set<Expr> order) {
+    if (order.contains(expr)) {
+      return;
+    }
+    if (!isLeaf.test(expr)) {
+      for (Expr operand : expr.operands) {
+        collect(operand, isLeaf, order);
+      }
+    }
+    order.add(expr);
+  }
+
+  /** Suggests a name for a column that holds this value. */
+  public String columnName() {
+    if (kind() == SqlKind.CASE) {
+      return operands.get(1).columnName();
+    }
+    String name = template instanceof RexCall call ? call.getOperator().getName() : "";
+    return name.matches("\\w+") ? "$" + name.toLowerCase(Locale.ROOT) : "$shared";
+  }
+
+  /** Returns a short text for messages, given the names of the graph's columns. */
+  public String describe(List<String> columnNames) {
+    return new ExprText(columnNames).of(this);
+  }
+
+  @Override
+  public String toString() {
+    return describe(List.of());
+  }
+}

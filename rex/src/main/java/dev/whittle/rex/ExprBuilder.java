@@ -1,0 +1,70 @@
+package dev.whittle.rex;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/** Makes conditions and guards in a graph. */
+@API(status = API.Status.INTERNAL)
+public final class ExprBuilder {
+  private final ExprGraph graph;
+  private final RexBuilder rexBuilder;
+
+  public ExprBuilder(ExprGraph graph, RexBuilder rexBuilder) {
+    this.graph = graph;
+    this.rexBuilder = rexBuilder;
+  }
+
+  /** Returns the conjunction of {@code terms}, or null for none. */
+  public @Nullable Expr andOrNull(List<Expr> terms) {
+    return terms.isEmpty() ? null : and(terms);
+  }
+
+  public Expr and(List<Expr> terms) {
+    return join(SqlStdOperatorTable.AND, terms.stream().flatMap(t -> t.conjuncts().stream()).toList());
+  }
+
+  public Expr or(List<Expr> terms) {
+    return join(SqlStdOperatorTable.OR, terms);
+  }
+
+  private Expr join(SqlOperator operator, List<Expr> terms) {
+    if (terms.size() == 1) {
+      return terms.get(0);
+    }
+    return call(bool(terms.stream().anyMatch(term -> term.type().isNullable())), operator, terms);
+  }
+
+  /** Applies a test that is never NULL, such as {@code IS NOT FALSE}. */
+  public Expr test(SqlOperator operator, Expr operand) {
+    return call(bool(false), operator, List.of(operand));
+  }
+
+  public Expr isTrue(Expr condition) {
+    return condition.type().isNullable() ? test(SqlStdOperatorTable.IS_TRUE, condition) : condition;
+  }
+
+  public Expr constant(RexNode node) {
+    return graph.read(node, List.of());
+  }
+
+  public Expr call(RelDataType type, SqlOperator operator, List<Expr> operands) {
+    List<RexNode> placeholders = new ArrayList<>();
+    operands.forEach(operand -> placeholders.add(new RexInputRef(0, operand.type())));
+    return graph.call((RexCall) rexBuilder.makeCall(type, operator, placeholders), operands);
+  }
+
+  private RelDataType bool(boolean nullable) {
+    RelDataType type = rexBuilder.getTypeFactory().createSqlType(SqlTypeName.BOOLEAN);
+    return rexBuilder.getTypeFactory().createTypeWithNullability(type, nullable);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.whittle.rex;
+
+import com.google.common.collect.ImmutableSet;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.SqlOperator;
+import org.apiguardian.api.API;
+
+/**
+ * What a host knows of its operators: what they cost, and which of them may skip operands.
+ *
+ * <p>Costs count additions of two integers. A repeated expression is shared if its calls together
+ * cost {@value #WORTH_SHARING} or more. Functions that Whittle does not know cost 100.
+ */
+public final class ReusePolicy {
+  /** The least cost at which keeping a value beats computing it again. */
+  public static final double WORTH_SHARING = 8;
+
+  /** Whittle's costs, with AND, OR, CASE, IF, COALESCE and their kin as the lazy operators. */
+  public static final ReusePolicy DEFAULT =
+      new ReusePolicy(
+          Costs::of,
+          ImmutableSet.of("AND", "OR", "CASE", "IF", "COALESCE", "NVL", "NVL2", "IFNULL", "DECODE"));
+
+  /** No call is free, so that a large enough expression is always shared. */
+  private static final double MIN_COST = 0.1;
+
+  private final ToDoubleFunction<RexCall> costs;
+  private final ImmutableSet<String> lazyOperators;
+
+  private ReusePolicy(ToDoubleFunction<RexCall> costs, ImmutableSet<String> lazyOperators) {
+    this.costs = costs;
+    this.lazyOperators = lazyOperators;
+  }
+
+  /**
+   * Returns a policy with other costs. The function prices one call without its operands, and
+   * should look only at the operator and at types.
+   */
+  public ReusePolicy withCosts(ToDoubleFunction<RexCall> costs) {
+    return new ReusePolicy(costs, lazyOperators);
+  }
+
+  /** Returns a policy in which only the first operand of {@code operator} is sure to run. */
+  public ReusePolicy withLazyOperator(SqlOperator operator) {
+    return new ReusePolicy(
+        costs, ImmutableSet.<String>builder().addAll(lazyOperators).add(name(operator)).build());
+  }
+
+  /** Returns the cost of one call, without its operands. */
+  public double cost(RexCall call) {
+    return costs.applyAsDouble(call);
+  }
+
+  /** Returns whether {@code expr} is worth sharing when the {@code free} nodes cost nothing. */
+  @API(status = API.Status.INTERNAL)
+  public boolean isDear(Expr expr, Predicate<Expr> free) {
+    return spend(WORTH_SHARING, expr, free) <= 0;
+  }
+
+  private double spend(double budget, Expr expr, Predicate<Expr> free) {
+    if (free.test(expr)) {
+      return budget;
+    }
+    double left = budget;
+    if (expr.template() instanceof RexCall call) {
+      left -= Math.max(MIN_COST, cost(call));
+    } else if (!expr.operands().isEmpty()) {
+      left -= 1;
+    }
+    for (int i = 0; i < expr.operands().size() && left > 0; i++) {
+      left = spend(left, expr.operands().get(i), free);
+    }
+    return left;
+  }
+
+  /** Returns whether operands of {@code expr} after the first may be skipped. */
+  @API(status = API.Status.INTERNAL)
+  public boolean isLazy(Expr expr) {
+    return expr.template() instanceof RexCall call
+        && lazyOperators.contains(name(call.getOperator()));
+  }
+
+  /** Returns the nodes that run whenever {@code roots} do. */
+  @API(status = API.Status.INTERNAL)
+  public Set<Expr> alwaysRun(Collection<Expr> roots) {
+    return alwaysRun(roots, expr -> false);
+  }
+
+  /** As {@link #alwaysRun(Collection)}, but does not look inside a node that counts as a leaf. */
+  @API(status = API.Status.INTERNAL)
+  public Set<Expr> alwaysRun(Collection<Expr> roots, Predicate<Expr> isLeaf) {
+    Set<Expr> always = new LinkedHashSet<>();
+    Deque<Expr> pending = new ArrayDeque<>(roots);
+    while (!pending.isEmpty()) {
+      Expr expr = pending.remove();
+      if (always.add(expr) && !expr.operands().isEmpty() && !isLeaf.test(expr)) {
+        pending.addAll(isLazy(expr) ? expr.operands().subList(0, 1) : expr.operands());
+      }
+    }
+    return always;
+  }
+
+  /** By name, because hosts bring their own instances of the standard operators. */
+  private static String name(SqlOperator operator) {
+    return operator.getName().toUpperCase(Locale.ROOT);
+  }
+}

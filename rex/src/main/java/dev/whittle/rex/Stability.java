@@ -1,0 +1,58 @@
+package dev.whittle.rex;
+
+import java.lang.reflect.Method;
+import org.apache.calcite.linq4j.function.NonDeterministic;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.schema.impl.ReflectiveFunctionBase;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.apiguardian.api.API;
+
+/** Whether two evaluations on the same operands give the same value. */
+@API(status = API.Status.INTERNAL)
+public enum Stability {
+  STABLE,
+  /** Depends on when the query runs, as {@code CURRENT_TIMESTAMP} does. */
+  DYNAMIC,
+  /** May differ at each call, as {@code RAND()} does. */
+  VOLATILE;
+
+  public static Stability of(SqlOperator operator) {
+    if (!operator.isDeterministic() || isAnnotatedNonDeterministic(operator)) {
+      return VOLATILE;
+    }
+    return operator.isDynamicFunction() ? DYNAMIC : STABLE;
+  }
+
+  /** Returns the stability of the least stable call in a tree, lambda bodies included. */
+  public static Stability of(RexNode node) {
+    Stability[] least = {STABLE};
+    // A shuttle looks inside lambdas. A visitor does not.
+    node.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            least[0] = least[0].and(of(call.getOperator()));
+            return super.visitCall(call);
+          }
+        });
+    return least[0];
+  }
+
+  Stability and(Stability other) {
+    return compareTo(other) >= 0 ? this : other;
+  }
+
+  /** Calcite calls every Java function deterministic, whatever its annotations say. */
+  private static boolean isAnnotatedNonDeterministic(SqlOperator operator) {
+    if (operator instanceof SqlUserDefinedFunction udf
+        && udf.getFunction() instanceof ReflectiveFunctionBase function) {
+      Method method = function.method;
+      return method.isAnnotationPresent(NonDeterministic.class)
+          || method.getDeclaringClass().isAnnotationPresent(NonDeterministic.class);
+    }
+    return false;
+  }
+}

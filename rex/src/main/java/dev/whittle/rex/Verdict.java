@@ -1,0 +1,143 @@
+package dev.whittle.rex;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.Multiset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.rex.RexCall;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/** Says, for each repeated call of one operator, whether its uses share one evaluation. */
+@API(status = API.Status.INTERNAL)
+public final class Verdict {
+  /** What becomes of a repeated call. */
+  public enum Reuse {
+    /** Shared; some use always runs. */
+    EAGER,
+    /** Shared; every use is guarded, so the first that runs computes it. */
+    LAZY,
+    /** Computed at each use, which costs less than keeping it. */
+    TOO_CHEAP,
+    /** Computed at each use, because it holds a dynamic function. */
+    DYNAMIC,
+    /** One non-deterministic call that the plan names twice. It is drawn once, as written. */
+    ONE_DRAW;
+
+    public boolean isShared() {
+      return this == EAGER || this == LAZY;
+    }
+  }
+
+  private final ImmutableMap<Expr, Reuse> repeated;
+  private final ImmutableList<Expr> nodes;
+
+  private Verdict(List<Expr> roots, Set<Expr> eager, ReusePolicy policy) {
+    nodes = ImmutableList.copyOf(Expr.postOrder(roots));
+    Multiset<Expr> uses = LinkedHashMultiset.create(roots);
+    nodes.forEach(node -> uses.addAll(node.operands()));
+
+    // Operands come first, so that a call above a shared one is priced without it.
+    Map<Expr, Reuse> decided = new LinkedHashMap<>();
+    Set<Expr> shared = new HashSet<>();
+    for (Expr node : nodes) {
+      if (uses.count(node) < 2 || !node.isComputed()) {
+        continue;
+      }
+      Reuse reuse =
+          switch (node.stability()) {
+            case VOLATILE -> Reuse.ONE_DRAW;
+            case DYNAMIC -> Reuse.DYNAMIC;
+            case STABLE -> {
+              if (!policy.isDear(node, shared::contains)) {
+                yield Reuse.TOO_CHEAP;
+              }
+              shared.add(node);
+              yield eager.contains(node) ? Reuse.EAGER : Reuse.LAZY;
+            }
+          };
+      decided.put(node, reuse);
+    }
+    repeated = ImmutableMap.copyOf(decided);
+  }
+
+  /** Judges expressions of which {@code always} run for every row, and {@code guarded} may not. */
+  public static Verdict of(List<Expr> always, List<Expr> guarded, ReusePolicy policy) {
+    List<Expr> roots = new ArrayList<>(always);
+    roots.addAll(guarded);
+    return new Verdict(roots, policy.alwaysRun(always), policy);
+  }
+
+  /** Judges a Calc. Its projections run only for the rows that its condition passes. */
+  public static Verdict ofCalc(@Nullable Expr condition, List<Expr> projects, ReusePolicy policy) {
+    List<Expr> first = condition == null ? List.of() : List.of(condition);
+    Set<Expr> eager = new HashSet<>(policy.alwaysRun(projects));
+    eager.removeAll(Expr.postOrder(first));
+    eager.addAll(policy.alwaysRun(first));
+    List<Expr> roots = new ArrayList<>(first);
+    roots.addAll(projects);
+    return new Verdict(roots, eager, policy);
+  }
+
+  /** Returns the calls that are eager or lazy, operands first. */
+  public List<Expr> shared() {
+    return repeated.keySet().stream().filter(this::isShared).toList();
+  }
+
+  public boolean isShared(Expr expr) {
+    Reuse reuse = repeated.get(expr);
+    return reuse != null && reuse.isShared();
+  }
+
+  /** Returns whether the expressions can be written as trees: nothing needs a name. */
+  public boolean isTree() {
+    return repeated.values().stream().noneMatch(r -> r.isShared() || r == Reuse.ONE_DRAW);
+  }
+
+  /** Returns the repeated calls with one outcome, operands first. */
+  public List<Expr> with(Reuse reuse) {
+    return repeated.keySet().stream().filter(expr -> repeated.get(expr) == reuse).toList();
+  }
+
+  /** Says in words what is shared. */
+  public String savings(List<String> columnNames) {
+    List<String> savings = new ArrayList<>();
+    for (Expr expr : shared()) {
+      boolean eager = repeated.get(expr) == Reuse.EAGER;
+      savings.add(
+          "`%s` runs %s"
+              .formatted(
+                  expr.describe(columnNames),
+                  eager ? "once a row" : "at most once a row, when first needed"));
+    }
+    return String.join("; ", savings);
+  }
+
+  /** Says in words why calls that look repeated are not shared, one sentence for each. */
+  public List<String> refusals(List<String> columnNames) {
+    Multiset<String> unstable = LinkedHashMultiset.create();
+    for (Expr node : nodes) {
+      if (node.template() instanceof RexCall call) {
+        Stability own = Stability.of(call.getOperator());
+        if (own != Stability.STABLE) {
+          String why = own == Stability.VOLATILE ? "is not deterministic" : "is dynamic";
+          unstable.add(refusal(node, columnNames, why), repeated.containsKey(node) ? 2 : 1);
+        }
+      }
+    }
+    List<String> refusals = new ArrayList<>();
+    unstable.elementSet().stream().filter(text -> unstable.count(text) > 1).forEach(refusals::add);
+    with(Reuse.TOO_CHEAP).forEach(node -> refusals.add(refusal(node, columnNames, "is too cheap")));
+    return refusals;
+  }
+
+  private static String refusal(Expr expr, List<String> columnNames, String why) {
+    return "not shared: `" + expr.describe(columnNames) + "` " + why;
+  }
+}

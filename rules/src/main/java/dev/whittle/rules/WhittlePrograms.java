@@ -1,0 +1,67 @@
+package dev.whittle.rules;
+
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.expand.AggregateExpandRule;
+import dev.whittle.rules.expand.ExpandHoistRule;
+import dev.whittle.rules.reuse.CalcCarryRule;
+import dev.whittle.rules.reuse.CalcMarkRule;
+import dev.whittle.rules.reuse.CalcStackRule;
+import java.util.List;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.hep.HepMatchOrder;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.plan.hep.HepProgramBuilder;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.tools.Program;
+
+/**
+ * Whittle's logical rules in the right order: prune nested fields, then share calls. Run a program
+ * after Calcite's merge rules, which inline what it has shared.
+ */
+public final class WhittlePrograms {
+  private WhittlePrograms() {}
+
+  /** Applies {@link #marked} under the default policy. */
+  public static RelNode optimize(RelNode rel) {
+    return run(markedSteps(ReusePolicy.DEFAULT), rel);
+  }
+
+  /** Returns the program for engines that run marked Calcs and Expand. */
+  public static Program marked(ReusePolicy policy) {
+    return program(markedSteps(policy));
+  }
+
+  /** Returns the program for engines that know only Calcite's own operators. */
+  public static Program stacked(ReusePolicy policy) {
+    RelOptRule stack = CalcStackRule.Config.DEFAULT.withPolicy(policy).toRule();
+    return program(List.of(stack, carry(policy), stack));
+  }
+
+  private static List<RelOptRule> markedSteps(ReusePolicy policy) {
+    RelOptRule mark = CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule();
+    return List.of(
+        mark,
+        carry(policy),
+        mark,
+        AggregateExpandRule.Config.DEFAULT.withPolicy(policy).toRule(),
+        ExpandHoistRule.Config.DEFAULT.withPolicy(policy).toRule(),
+        mark);
+  }
+
+  private static RelOptRule carry(ReusePolicy policy) {
+    return CalcCarryRule.Config.DEFAULT.withPolicy(policy).toRule();
+  }
+
+  private static Program program(List<RelOptRule> steps) {
+    return (planner, rel, traits, materializations, lattices) -> run(steps, rel);
+  }
+
+  private static RelNode run(List<RelOptRule> steps, RelNode rel) {
+    HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
+    steps.forEach(program::addRuleInstance);
+    HepPlanner planner = new HepPlanner(program.build());
+    planner.setRoot(rel);
+    return planner.findBestExp();
+  }
+}

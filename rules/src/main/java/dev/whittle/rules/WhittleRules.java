@@ -1,0 +1,38 @@
+package dev.whittle.rules;
+
+import com.google.common.collect.ImmutableList;
+import dev.whittle.rules.expand.AggregateExpandRule;
+import dev.whittle.rules.expand.ExpandHoistRule;
+import dev.whittle.rules.reuse.CalcCarryRule;
+import dev.whittle.rules.reuse.CalcMarkRule;
+import dev.whittle.rules.reuse.CalcStackRule;
+import java.util.List;
+import org.apache.calcite.plan.RelOptRule;
+
+/** Whittle's rules. A rule's name is its {@code toString()}. */
+public final class WhittleRules {
+  /** Marks the calls that a Calc computes at most once a row. */
+  public static final CalcMarkRule CALC_MARK = CalcMarkRule.Config.DEFAULT.toRule();
+
+  /** Computes repeated calls in Projects below their uses, for engines that know no marks. */
+  public static final CalcStackRule CALC_STACK = CalcStackRule.Config.DEFAULT.toRule();
+
+  /** Reads a costly value from the filter or join key below that has computed it. */
+  public static final CalcCarryRule CALC_CARRY = CalcCarryRule.Config.DEFAULT.toRule();
+
+  /** Turns DISTINCT aggregates and grouping sets into an Expand under plain aggregates. */
+  public static final AggregateExpandRule AGGREGATE_EXPAND =
+      AggregateExpandRule.Config.DEFAULT.toRule();
+
+  /** Computes what the branches of an Expand share in a Project below it. */
+  public static final ExpandHoistRule EXPAND_HOIST = ExpandHoistRule.Config.DEFAULT.toRule();
+
+  private WhittleRules() {}
+
+  /** Returns every rule. */
+  public static List<RelOptRule> all() {
+    return ImmutableList.<RelOptRule>builder()
+        .add(CALC_MARK, CALC_STACK, CALC_CARRY, AGGREGATE_EXPAND, EXPAND_HOIST)
+        .build();
+  }
+}

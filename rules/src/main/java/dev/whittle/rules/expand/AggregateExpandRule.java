@@ -1,0 +1,138 @@
+package dev.whittle.rules.expand;
+
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.decision.Decisions;
+import java.util.List;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.rules.TransformationRule;
+import org.apiguardian.api.API;
+import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns DISTINCT aggregates and grouping sets into an {@link Expand} under plain aggregates.
+ *
+ * <pre>
+ * Aggregate COUNT(DISTINCT CASE WHEN p THEN u END),      Aggregate COUNT(u) FILTER p,
+ *           COUNT(DISTINCT CASE WHEN q THEN u END),                COUNT(u) FILTER q, MIN(s)
+ *           SUM(v)                                  =&gt;     Aggregate by u, $e: p := MAX(p),
+ *                                                                  q := MAX(q), s := SUM(v)
+ *                                                            Expand [u, p, q, NULL] if p or q,
+ *                                                                   [NULL, FALSE, FALSE, v]
+ * </pre>
+ *
+ * <ul>
+ *   <li>Beside a DISTINCT call, each function is a standard one that skips NULLs, since NULL is
+ *       what hides a branch from the calls of the others.
+ *   <li>With a total row among several grouping sets, each function's value for no rows is known.
+ *   <li>No call has WITHIN GROUP or WITHIN DISTINCT.
+ *   <li>There is something to gain: Calcite's own plan for unfiltered DISTINCT calls on one
+ *       argument is already one pass.
+ * </ul>
+ *
+ * <p>It ends because the aggregates that it makes have no DISTINCT call and one grouping set.
+ */
+@Value.Enclosing
+public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Config>
+    implements TransformationRule {
+  /** An Expand's size is its branches times its columns, and both grow with the calls. */
+  private static final int MAX_BRANCHES = 1_024;
+
+  private AggregateExpandRule(Config config) {
+    super(config);
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    Aggregate aggregate = call.rel(0);
+    RelNode expanded = expand(aggregate);
+    if (expanded != null) {
+      call.transformTo(expanded);
+    }
+  }
+
+  /** Returns the logical operators that replace {@code aggregate}, or null to leave it. */
+  @API(status = API.Status.INTERNAL)
+  public @Nullable RelNode expand(Aggregate aggregate) {
+    if (!accepts(aggregate)) {
+      return null;
+    }
+    Decisions.fired(this, aggregate, () -> "all aggregates take one pass over the input");
+    return new ExpansionOutput(aggregate).over(new Expansion(aggregate, config.policy()).rewrite());
+  }
+
+  /** Returns whether the rule would fire, and tells listeners why if it is a near miss. */
+  @API(status = API.Status.INTERNAL)
+  public boolean accepts(Aggregate aggregate) {
+    List<AggregateCall> distinct =
+        aggregate.getAggCallList().stream().filter(Measure::isDistinct).toList();
+    if (distinct.isEmpty() && aggregate.getGroupSets().size() == 1) {
+      return false;
+    }
+    String refusal = refusal(aggregate, distinct);
+    if (refusal != null) {
+      Decisions.declined(this, aggregate, () -> "not expanded: " + refusal);
+    }
+    return refusal == null;
+  }
+
+  private static @Nullable String refusal(Aggregate aggregate, List<AggregateCall> distinct) {
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      String name = call.getAggregation().getName();
+      if (call.distinctKeys != null || !call.collation.getKeys().isEmpty()) {
+        return name + " has a WITHIN clause";
+      }
+      if (Measure.isGrouping(call)) {
+        if (call.hasFilter()) {
+          return name + " has a FILTER";
+        }
+      } else if (!Measure.isKnown(call.getAggregation())) {
+        if (!distinct.isEmpty() || !call.rexList.isEmpty() || call.ignoreNulls()) {
+          return name + " is not known to skip NULLs";
+        }
+        if (ExpansionOutput.hasTotalRow(aggregate)) {
+          return "the value of " + name + " for no rows is not known";
+        }
+      }
+    }
+    long argumentLists = distinct.stream().map(AggregateCall::getArgList).distinct().count();
+    if (aggregate.getGroupSets().size() == 1
+        && argumentLists == 1
+        && aggregate.getAggCallList().stream().allMatch(c -> c.isDistinct() && !c.hasFilter())
+        && distinct.size() == aggregate.getAggCallList().size()) {
+      return "one DISTINCT argument needs no Expand";
+    }
+    if (aggregate.getGroupSets().size() * (argumentLists + 1) > MAX_BRANCHES) {
+      return "it could need more than " + MAX_BRANCHES + " branches";
+    }
+    return null;
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable
+  public interface Config extends RelRule.Config {
+    Config DEFAULT =
+        ImmutableAggregateExpandRule.Config.builder()
+            .operandSupplier(b -> b.operand(LogicalAggregate.class).anyInputs())
+            .build();
+
+    /** Decides which columns below the Aggregate must not be computed twice. */
+    @Value.Default
+    default ReusePolicy policy() {
+      return ReusePolicy.DEFAULT;
+    }
+
+    /** Sets {@link #policy()}. */
+    Config withPolicy(ReusePolicy policy);
+
+    @Override
+    default AggregateExpandRule toRule() {
+      return new AggregateExpandRule(this);
+    }
+  }
+}

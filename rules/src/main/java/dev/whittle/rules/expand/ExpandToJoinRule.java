@@ -1,0 +1,104 @@
+package dev.whittle.rules.expand;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.rules.TransformationRule;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.immutables.value.Value;
+
+/**
+ * Offers Volcano standard operators in place of an Expand: a join with the list of branch numbers,
+ * and a CASE for each column.
+ */
+@Value.Enclosing
+final class ExpandToJoinRule extends RelRule<ExpandToJoinRule.Config>
+    implements TransformationRule {
+  static final ExpandToJoinRule INSTANCE =
+      new ExpandToJoinRule(
+          ImmutableExpandToJoinRule.Config.builder()
+              .operandSupplier(b -> b.operand(LogicalExpand.class).anyInputs())
+              .build());
+
+  private ExpandToJoinRule(Config config) {
+    super(config);
+  }
+
+  @Override
+  public boolean matches(RelOptRuleCall call) {
+    return call.getPlanner() instanceof VolcanoPlanner;
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    Expand expand = call.rel(0);
+    List<Expand.Branch> branches = expand.branches();
+    int id = expand.getInput().getRowType().getFieldCount();
+    RelBuilder b = call.builder();
+    b.push(expand.getInput())
+        .values(new String[] {Expand.BRANCH_ID}, IntStream.range(0, branches.size()).boxed().toArray())
+        .join(JoinRelType.INNER);
+
+    // Gates become columns first, so that the filter and the output read one evaluation.
+    ImmutableBitSet gates = ImmutableBitSet.union(branches.stream().map(x -> x.gates()).toList());
+    List<RexNode> gateColumns = new ArrayList<>();
+    for (int gate : gates) {
+      gateColumns.add(
+          pick(b, id, branches, x -> x.gates().get(gate) ? x.columns().get(gate) : b.literal(false)));
+    }
+    b.projectPlus(gateColumns);
+    Function<Integer, RexNode> gateField = gate -> b.field(id + 1 + gates.indexOf(gate));
+    b.filter(
+        pick(
+            b,
+            id,
+            branches,
+            x ->
+                x.gates().isEmpty()
+                    ? b.literal(true)
+                    : b.or(x.gates().asList().stream().map(gateField).toList())));
+
+    List<RexNode> columns = new ArrayList<>();
+    for (int i = 0; i < expand.names().size(); i++) {
+      int column = i;
+      columns.add(
+          pick(
+              b,
+              id,
+              branches,
+              x -> x.gates().get(column) ? gateField.apply(column) : x.columns().get(column)));
+    }
+    columns.add(b.field(id));
+    call.transformTo(b.project(columns).convert(expand.getRowType(), true).build());
+  }
+
+  /** Returns the expression that takes {@code value} of the branch numbered in field {@code id}. */
+  private static RexNode pick(
+      RelBuilder b, int id, List<Expand.Branch> branches, Function<Expand.Branch, RexNode> value) {
+    List<RexNode> operands = new ArrayList<>();
+    for (int i = 0; i < branches.size(); i++) {
+      if (i < branches.size() - 1) {
+        operands.add(b.equals(b.field(id), b.literal(i)));
+      }
+      operands.add(value.apply(branches.get(i)));
+    }
+    return operands.size() == 1 ? operands.get(0) : b.call(SqlStdOperatorTable.CASE, operands);
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable
+  interface Config extends RelRule.Config {
+    @Override
+    default ExpandToJoinRule toRule() {
+      return new ExpandToJoinRule(this);
+    }
+  }
+}

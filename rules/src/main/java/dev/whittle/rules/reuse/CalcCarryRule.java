@@ -1,0 +1,147 @@
+package dev.whittle.rules.reuse;
+
+import com.google.common.collect.Lists;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.RexWriter;
+import dev.whittle.rex.Stability;
+import dev.whittle.rules.decision.Decisions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.rules.TransformationRule;
+import org.immutables.value.Value;
+
+/**
+ * Reads a costly value from the operator below that has already computed it.
+ *
+ * <pre>
+ * Project f(a)                 Project f
+ *   Sort b               =&gt;      Sort b
+ *     Filter f(a) &gt; 0              Project a, b, f := f(a)
+ *                                    Filter f(a) &gt; 0
+ * </pre>
+ *
+ * <p>{@link CalcMarkRule} or {@link CalcStackRule} then shares the two calls that have met.
+ *
+ * <ul>
+ *   <li>The lower operator computes the value for every row that it emits, so nothing runs on a new
+ *       row.
+ *   <li>Only Projects, Filters, Calcs, Sorts and joins lie between, which keep each row's value.
+ *   <li>The value does not come from the padded side of an outer join, as a call may turn NULL into
+ *       a value.
+ * </ul>
+ *
+ * <p>It ends because each firing moves a call down the plan.
+ */
+@Value.Enclosing
+public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
+    implements TransformationRule {
+  private final Attempts attempts = new Attempts();
+
+  private CalcCarryRule(Config config) {
+    super(config);
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    RelNode top = call.rel(0);
+    RelNode input = top.getInput(0);
+    ExprGraph graph = new ExprGraph();
+    List<Expr> columns = new ArrayList<>(graph.columns(input.getRowType()));
+    List<Expr> roots = Layer.read(graph, top, columns).roots();
+    if (roots.stream().noneMatch(this::isWorthCarrying)
+        || roots.stream().anyMatch(e -> e.isPinned() || e.depth() > ExprGraph.MAX_DEPTH / 2)) {
+      return;
+    }
+    Source source = new Source.Tracer(graph, config.policy(), top).trace(input);
+    Map<Expr, Expr> carried = carried(graph, roots, columns, source);
+    if (carried.isEmpty() || !attempts.allow(call, top)) {
+      return;
+    }
+
+    List<Expr> values = new ArrayList<>(source.columns());
+    Map<Expr, Expr> reads = new HashMap<>();
+    carried.forEach(
+        (use, value) -> {
+          if (!values.contains(value)) {
+            values.add(value);
+            columns.add(graph.column(value.type()));
+          }
+          reads.put(use, columns.get(values.indexOf(value)));
+        });
+    List<Expr> extra = values.subList(source.columns().size(), values.size());
+    RelNode wider = extra.isEmpty() ? input : source.widen().apply(extra);
+    Decisions.fired(this, top, () -> savings(carried, input));
+    call.transformTo(rebuild(top, wider, columns, graph.rewrite(roots, reads)));
+  }
+
+  private boolean isWorthCarrying(Expr expr) {
+    return !expr.isConstant() && config.policy().isDear(expr, leaf -> false);
+  }
+
+  /** Maps the largest parts of {@code roots} that the source has computed to its values. */
+  private Map<Expr, Expr> carried(
+      ExprGraph graph, List<Expr> roots, List<Expr> columns, Source source) {
+    Map<Expr, Expr> values = graph.replace(roots, ExprGraph.pairs(columns, source.columns()));
+    Predicate<Expr> isKnown = source.offers().or(source.columns()::contains);
+    Predicate<Expr> isCarried =
+        use ->
+            use.isStable()
+                && isWorthCarrying(use)
+                && isKnown.test(Objects.requireNonNull(values.get(use)));
+    Map<Expr, Expr> carried = new LinkedHashMap<>();
+    Expr.postOrder(roots, isCarried).stream()
+        .filter(isCarried)
+        .forEach(use -> carried.put(use, values.get(use)));
+    return carried;
+  }
+
+  private static RelNode rebuild(RelNode top, RelNode input, List<Expr> columns, List<Expr> roots) {
+    int width = top.getRowType().getFieldCount();
+    Expr condition = roots.size() > width ? roots.get(0) : null;
+    List<Expr> projects = roots.subList(roots.size() - width, roots.size());
+    return new Layer(input, columns, condition, projects, top.getRowType())
+        .write(top, top.getTraitSet());
+  }
+
+  private static String savings(Map<Expr, Expr> carried, RelNode input) {
+    List<String> names = input.getRowType().getFieldNames();
+    return carried.keySet().stream()
+        .map(use -> "`" + use.describe(names) + "` is read from below, not computed again")
+        .collect(Collectors.joining("; "));
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable
+  public interface Config extends RelRule.Config {
+    Config DEFAULT =
+        ImmutableCalcCarryRule.Config.builder()
+            .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isOurs).anyInputs())
+            .build();
+
+    /** Decides what is worth carrying. */
+    @Value.Default
+    default ReusePolicy policy() {
+      return ReusePolicy.DEFAULT;
+    }
+
+    /** Sets {@link #policy()}. */
+    Config withPolicy(ReusePolicy policy);
+
+    @Override
+    default CalcCarryRule toRule() {
+      return new CalcCarryRule(this);
+    }
+  }
+}

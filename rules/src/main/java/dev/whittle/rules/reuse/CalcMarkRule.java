@@ -1,0 +1,99 @@
+package dev.whittle.rules.reuse;
+
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.Verdict;
+import dev.whittle.rules.decision.Decisions;
+import java.util.List;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.hint.Hintable;
+import org.apache.calcite.rel.rules.TransformationRule;
+import org.apiguardian.api.API;
+import org.immutables.value.Value;
+
+/**
+ * Turns a stack of Projects, Filters and Calcs that repeats a costly call into one {@link
+ * MarkedCalc}.
+ *
+ * <pre>
+ * Project f(a) + 1, f(a) + 2          Calc #1 + 1, #1 + 2 where #1 &gt; 0
+ *   Filter f(a) &gt; 0             =&gt;      eager #1 := f(a)
+ * </pre>
+ *
+ * <ul>
+ *   <li>The operators are logical, because marks mean nothing to another convention.
+ *   <li>None holds a window call or a sub-query, which a marked Calc cannot run.
+ *   <li>The stack ends above a column that is not deterministic: inlined, it would be drawn on
+ *       other rows.
+ * </ul>
+ *
+ * <p>It ends because each firing marks an operator or removes one.
+ */
+@Value.Enclosing
+public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements TransformationRule {
+  private CalcMarkRule(Config config) {
+    super(config);
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    RelNode top = call.rel(0);
+    Layer layer = Layer.fuse(new ExprGraph(), top, config.policy(), rel -> true);
+    if (top instanceof MarkedCalc) {
+      if (!layer.input().equals(top.getInput(0))) {
+        call.transformTo(layer.write(top, top.getTraitSet()));
+      }
+    } else if (report(top, layer)) {
+      call.transformTo(
+          new MarkedCalc(
+              top.getCluster(),
+              top.getTraitSet(),
+              top instanceof Hintable hintable ? hintable.getHints() : List.of(),
+              layer.input(),
+              layer.program(),
+              config.policy()));
+    }
+  }
+
+  /** Tells listeners what is and is not shared in a layer, and returns whether anything is. */
+  @API(status = API.Status.INTERNAL)
+  public boolean report(RelNode top, Layer layer) {
+    Verdict verdict = layer.verdict(config.policy());
+    Decisions.declinedEach(this, top, () -> verdict.refusals(layer.inputNames()));
+    if (verdict.shared().isEmpty()) {
+      return false;
+    }
+    if (layer.isPinned()) {
+      Decisions.declined(this, top, () -> "not shared: the operator has a window or a sub-query");
+      return false;
+    }
+    Decisions.fired(this, top, () -> verdict.savings(layer.inputNames()));
+    return true;
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable
+  public interface Config extends RelRule.Config {
+    Config DEFAULT =
+        ImmutableCalcMarkRule.Config.builder()
+            .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isOurs).anyInputs())
+            .build();
+
+    /** Decides what is worth sharing. */
+    @Value.Default
+    default ReusePolicy policy() {
+      return ReusePolicy.DEFAULT;
+    }
+
+    /** Sets {@link #policy()}. */
+    Config withPolicy(ReusePolicy policy);
+
+    @Override
+    default CalcMarkRule toRule() {
+      return new CalcMarkRule(this);
+    }
+  }
+}

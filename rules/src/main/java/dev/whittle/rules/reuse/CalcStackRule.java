@@ -1,0 +1,106 @@
+package dev.whittle.rules.reuse;
+
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.Verdict;
+import dev.whittle.rules.decision.Decisions;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.rules.TransformationRule;
+import org.immutables.value.Value;
+
+/**
+ * Computes repeated costly calls in Projects or Calcs below their uses, for engines whose code
+ * generator knows no marks.
+ *
+ * <pre>
+ * Project f(a) + 1                      Project f + 1
+ *   Filter b = 1 AND f(a) &gt; 0     =&gt;      Filter f &gt; 0
+ *                                           Project a, b, f := f(a)
+ *                                             Filter b = 1
+ * </pre>
+ *
+ * <ul>
+ *   <li>A call goes above the conjuncts that guard it, so it runs on no new row.
+ *   <li>A call whose every use is in a CASE arm or the like is hoisted under the disjunction of its
+ *       guards, if they are small and cannot fail. Otherwise it stays where it is.
+ *   <li>The operator has no window call or sub-query, and no non-deterministic call with two uses,
+ *       which splitting could draw twice.
+ * </ul>
+ *
+ * <p>It ends because no operator that it makes repeats a call that can be hoisted. Run it after
+ * Calcite's merge rules, which undo it; beside them, it gives up after a while.
+ */
+@Value.Enclosing
+public final class CalcStackRule extends RelRule<CalcStackRule.Config>
+    implements TransformationRule {
+  private final Attempts attempts = new Attempts();
+
+  private CalcStackRule(Config config) {
+    super(config);
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    RelNode top = call.rel(0);
+    ExprGraph graph = new ExprGraph();
+    Layer layer = Layer.fuse(graph, top, config.policy(), rel -> rel instanceof Filter);
+    Verdict verdict = layer.verdict(config.policy());
+    Decisions.declinedEach(this, top, () -> verdict.refusals(layer.inputNames()));
+    if (verdict.shared().isEmpty()) {
+      return;
+    }
+    if (layer.isPinned()) {
+      Decisions.declined(this, top, () -> "not shared: the operator has a window or a sub-query");
+      return;
+    }
+    if (!verdict.with(Verdict.Reuse.ONE_DRAW).isEmpty()) {
+      Decisions.declined(this, top, () -> "not split: a non-deterministic call has two uses");
+      return;
+    }
+    RelNode stack = new Stacker(graph, config.policy(), top, layer).stack();
+    if (stack == null) {
+      Decisions.declined(
+          this,
+          top,
+          () ->
+              "not hoisted: `%s` has no small guard that is safe to test ahead"
+                  .formatted(verdict.shared().get(0).describe(layer.inputNames())));
+    } else if (attempts.allow(call, top)) {
+      Decisions.fired(this, top, () -> "repeated calls are computed once, in a column below");
+      call.transformTo(stack);
+    }
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable
+  public interface Config extends RelRule.Config {
+    /** Matches logical operators. Any other class of Calc can be given as the operand. */
+    Config DEFAULT =
+        ImmutableCalcStackRule.Config.builder()
+            .operandSupplier(
+                b ->
+                    b.operand(RelNode.class)
+                        .trait(Convention.NONE)
+                        .predicate(rel -> Layer.isLayer(rel) && !(rel instanceof MarkedCalc))
+                        .anyInputs())
+            .build();
+
+    /** Decides what is worth sharing. */
+    @Value.Default
+    default ReusePolicy policy() {
+      return ReusePolicy.DEFAULT;
+    }
+
+    /** Sets {@link #policy()}. */
+    Config withPolicy(ReusePolicy policy);
+
+    @Override
+    default CalcStackRule toRule() {
+      return new CalcStackRule(this);
+    }
+  }
+}

@@ -1,0 +1,211 @@
+package dev.whittle.rules.reuse;
+
+import java.util.Objects;
+import com.google.common.collect.Lists;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprBuilder;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.RexWriter;
+import dev.whittle.rex.Stability;
+import dev.whittle.rex.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexLocalRef;
+import org.apache.calcite.rex.RexProgram;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Project, a Filter, a Calc, or a stack of them, seen as one condition and one list of columns.
+ *
+ * @param input the operator below
+ * @param inputs the values of its columns
+ */
+@API(status = API.Status.INTERNAL)
+public record Layer(
+    RelNode input,
+    List<Expr> inputs,
+    @Nullable Expr condition,
+    List<Expr> projects,
+    RelDataType rowType) {
+
+  public static boolean isLayer(RelNode rel) {
+    return (rel instanceof Project || rel instanceof Filter || rel instanceof Calc)
+        && rel.getVariablesSet().isEmpty();
+  }
+
+  /** Returns whether {@code rel} is a layer that is logical, or that already honours marks. */
+  public static boolean isOurs(RelNode rel) {
+    return isLayer(rel) && (rel instanceof MarkedCalc || rel.getConvention() == Convention.NONE);
+  }
+
+  /** Returns whether {@link #write} can make operators like {@code rel}. */
+  static boolean isRewritable(RelNode rel) {
+    return isLayer(rel) && (rel instanceof Calc || rel.getConvention() == Convention.NONE);
+  }
+
+  /** Reads one operator, with new leaves for its input. */
+  public static Layer read(ExprGraph graph, RelNode rel) {
+    return read(graph, rel, graph.columns(rel.getInput(0).getRowType()));
+  }
+
+  /** Reads one operator, whose input columns hold the values {@code inputs}. */
+  public static Layer read(ExprGraph graph, RelNode rel, List<Expr> inputs) {
+    Expr condition = null;
+    List<Expr> projects = inputs;
+    if (rel instanceof Project project) {
+      projects = graph.read(project.getProjects(), inputs);
+    } else if (rel instanceof Filter filter) {
+      condition = graph.read(filter.getCondition(), inputs);
+    } else {
+      RexProgram program = ((Calc) rel).getProgram();
+      List<Expr> locals = graph.read(program, inputs);
+      RexLocalRef ref = program.getCondition();
+      condition = ref == null ? null : locals.get(ref.getIndex());
+      projects = program.getProjectList().stream().map(p -> locals.get(p.getIndex())).toList();
+    }
+    return new Layer(rel.getInput(0), inputs, condition, projects, rel.getRowType());
+  }
+
+  /** Returns the layer that does nothing to {@code rel}. */
+  public static Layer identity(ExprGraph graph, RelNode rel) {
+    List<Expr> columns = graph.columns(rel.getRowType());
+    return new Layer(rel, columns, null, columns, rel.getRowType());
+  }
+
+  /** Reads {@code top} and as many of the operators below it as can become one with it. */
+  public static Layer fuse(
+      ExprGraph graph, RelNode top, ReusePolicy policy, Predicate<RelNode> mayAbsorb) {
+    List<RelNode> stack = Lists.reverse(stack(top, policy, mayAbsorb));
+    Layer bottom = read(graph, stack.get(0));
+    List<Expr> conjuncts = new ArrayList<>(bottom.conjuncts());
+    List<Expr> columns = bottom.projects;
+    for (RelNode rel : stack.subList(1, stack.size())) {
+      Layer layer = read(graph, rel, columns);
+      conjuncts.addAll(layer.conjuncts());
+      columns = layer.projects;
+    }
+    Expr condition = new ExprBuilder(graph, top.getCluster().getRexBuilder()).andOrNull(conjuncts);
+    return new Layer(bottom.input, bottom.inputs, condition, columns, top.getRowType());
+  }
+
+  private static List<RelNode> stack(RelNode top, ReusePolicy policy, Predicate<RelNode> mayAbsorb) {
+    List<RelNode> stack = Lists.newArrayList(top);
+    Layer upper = read(new ExprGraph(), top);
+    int depth = upper.depth();
+    while (!upper.isPinned()) {
+      RelNode next = upper.input.stripped();
+      // Volcano's sets can form a cycle.
+      if (!isLayer(next)
+          || next.getConvention() != top.getConvention()
+          || !mayAbsorb.test(next)
+          || stack.contains(next)) {
+        break;
+      }
+      upper = read(new ExprGraph(), next);
+      depth += upper.depth();
+      if (upper.isPinned() || upper.namesUnstableValue(policy) || depth >= ExprGraph.MAX_DEPTH) {
+        break;
+      }
+      stack.add(next);
+    }
+    return stack;
+  }
+
+  /** Returns whether a column would be drawn on other rows, or computed twice, if inlined. */
+  public boolean namesUnstableValue(ReusePolicy policy) {
+    return projects.stream()
+        .anyMatch(
+            column ->
+                column.stability() == Stability.VOLATILE
+                    || (column.stability() == Stability.DYNAMIC
+                        && !column.operands().isEmpty()
+                        && policy.isDear(column, leaf -> leaf.operands().isEmpty())));
+  }
+
+  public List<Expr> conjuncts() {
+    return condition == null ? List.of() : condition.conjuncts();
+  }
+
+  /** Returns the condition, if there is one, and then the columns. */
+  public List<Expr> roots() {
+    List<Expr> roots = new ArrayList<>(projects);
+    if (condition != null) {
+      roots.add(0, condition);
+    }
+    return roots;
+  }
+
+  public boolean isPinned() {
+    return roots().stream().anyMatch(Expr::isPinned);
+  }
+
+  public int depth() {
+    return roots().stream().mapToInt(Expr::depth).max().orElse(1);
+  }
+
+  public Verdict verdict(ReusePolicy policy) {
+    return Verdict.ofCalc(condition, projects, policy);
+  }
+
+  public List<String> inputNames() {
+    return input.getRowType().getFieldNames();
+  }
+
+  public RexProgram program() {
+    return RexWriter.program(input.getRowType(), inputs, condition, projects, rowType);
+  }
+
+  /**
+   * Makes an operator that keeps this layer's condition, and has only the columns {@code kept}.
+   *
+   * @param like the operator that this layer was read from
+   */
+  public RelNode keeping(List<Expr> kept, RelNode like) {
+    if (condition == null && kept.equals(inputs)) {
+      return input;
+    }
+    List<String> names = new ArrayList<>();
+    for (Expr column : kept) {
+      int index = inputs.indexOf(column);
+      names.add(index < 0 ? column.columnName() : inputNames().get(index));
+    }
+    RelTraitSet traits = like.getCluster().traitSetOf(Objects.requireNonNull(like.getConvention()));
+    return new Layer(input, inputs, condition, kept, Columns.rowType(like, kept, names))
+        .write(like, traits);
+  }
+
+  /** Makes a Calc of the same class as {@code like}, or else a logical Filter and Project. */
+  RelNode write(RelNode like, RelTraitSet traits) {
+    if (like instanceof MarkedCalc calc) {
+      if (like.getConvention() != Convention.NONE || !verdict(calc.policy()).isTree()) {
+        return calc.copy(traits, input, program());
+      }
+    } else if (like instanceof Calc calc) {
+      return calc.copy(traits, input, program().normalize(like.getCluster().getRexBuilder(), null));
+    }
+    RexWriter writer = RexWriter.over(inputs);
+    RelNode filtered =
+        condition == null ? input : LogicalFilter.create(input, writer.write(condition));
+    if (projects.equals(inputs) && rowType.equals(input.getRowType())) {
+      return filtered;
+    }
+    return LogicalProject.create(
+        filtered,
+        like instanceof Project project ? project.getHints() : List.of(),
+        writer.write(projects),
+        rowType,
+        like.getVariablesSet());
+  }
+}

@@ -1,0 +1,171 @@
+package dev.whittle.rules.reuse;
+
+import com.google.common.collect.ImmutableList;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelCollationTraitDef;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.mapping.Mappings;
+
+/**
+ * A subtree, seen as the values that it has computed on the way to each of its rows.
+ *
+ * @param columns the values of its columns
+ * @param offers whether a value has been computed for every one of its rows
+ * @param widen given values on offer, makes the subtree with those as further columns
+ */
+record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, RelNode> widen) {
+  private static final Set<JoinRelType> KNOWN_JOINS =
+      Set.of(
+          JoinRelType.INNER,
+          JoinRelType.LEFT,
+          JoinRelType.RIGHT,
+          JoinRelType.SEMI,
+          JoinRelType.ANTI);
+
+  /** Follows values down a plan. Operators that it adds are of the same kind as {@code like}. */
+  static final class Tracer {
+    private final ExprGraph graph;
+    private final ReusePolicy policy;
+    private final RelNode like;
+
+    /** Volcano's sets can form a cycle. */
+    private final Set<RelNode> path = new HashSet<>();
+
+    Tracer(ExprGraph graph, ReusePolicy policy, RelNode like) {
+      this.graph = graph;
+      this.policy = policy;
+      this.like = like;
+    }
+
+    Source trace(RelNode input) {
+      RelNode rel = input.stripped();
+      if (rel.getConvention() != like.getConvention() || !path.add(rel)) {
+        return opaque(input);
+      }
+      Source source;
+      if (Layer.isRewritable(rel)) {
+        source = layer(input, rel);
+      } else if (rel instanceof Sort sort) {
+        Source below = trace(sort.getInput());
+        source =
+            new Source(
+                below.columns,
+                below.offers,
+                extra -> sort.copy(sort.getTraitSet(), List.of(below.widen.apply(extra))));
+      } else if (rel instanceof Join join
+          && KNOWN_JOINS.contains(join.getJoinType())
+          && join.getVariablesSet().isEmpty()
+          && join.getSystemFieldList().isEmpty()
+          && !RexUtil.SubQueryFinder.containsSubQuery(join)) {
+        source = join(join);
+      } else {
+        source = opaque(input);
+      }
+      path.remove(rel);
+      return source;
+    }
+
+    private Source opaque(RelNode rel) {
+      return new Source(graph.columns(rel.getRowType()), value -> false, extra -> rel);
+    }
+
+    private Source layer(RelNode input, RelNode rel) {
+      Layer alone = Layer.read(new ExprGraph(), rel);
+      if (alone.isPinned() || alone.namesUnstableValue(policy)) {
+        return opaque(input);
+      }
+      Source below = trace(rel.getInput(0));
+      int depth = below.columns.stream().mapToInt(Expr::depth).max().orElse(0);
+      if (depth + alone.depth() > ExprGraph.MAX_DEPTH / 2) {
+        return opaque(input);
+      }
+      Layer layer = Layer.read(graph, rel, below.columns);
+      // A row that comes out has passed every conjunct.
+      Set<Expr> inputs = Set.copyOf(below.columns);
+      Set<Expr> computed =
+          policy.alwaysRun(concat(layer.conjuncts(), layer.projects()), inputs::contains);
+      computed.addAll(inputs);
+      return new Source(
+          layer.projects(),
+          below.offers.or(computed::contains),
+          extra -> {
+            List<Expr> fromBelow = extra.stream().filter(e -> !computed.contains(e)).toList();
+            return new Layer(
+                    fromBelow.isEmpty() ? layer.input() : below.widen.apply(fromBelow),
+                    concat(below.columns, fromBelow),
+                    layer.condition(),
+                    concat(layer.projects(), extra),
+                    Columns.append(rel, extra))
+                .write(rel, rel.getTraitSet());
+          });
+    }
+
+    /** A padded side offers nothing: a call may turn the NULLs of a padded row into a value. */
+    private Source join(Join join) {
+      JoinRelType type = join.getJoinType();
+      Source left = type.generatesNullsOnLeft() ? opaque(join.getLeft()) : trace(join.getLeft());
+      Source right =
+          type.generatesNullsOnRight() || !type.projectsRight()
+              ? opaque(join.getRight())
+              : trace(join.getRight());
+      List<Expr> columns = new ArrayList<>(graph.columns(join.getRowType()));
+      int leftWidth = left.columns.size();
+      for (int i = 0; i < columns.size(); i++) {
+        if (i < leftWidth ? !type.generatesNullsOnLeft() : !type.generatesNullsOnRight()) {
+          columns.set(i, i < leftWidth ? left.columns.get(i) : right.columns.get(i - leftWidth));
+        }
+      }
+      return new Source(
+          columns, left.offers.or(right.offers), extra -> widen(join, left, right, columns, extra));
+    }
+
+    private RelNode widen(Join join, Source left, Source right, List<Expr> old, List<Expr> extra) {
+      List<Expr> fromLeft = extra.stream().filter(left.offers).toList();
+      List<Expr> fromRight = extra.stream().filter(left.offers.negate()).toList();
+      int leftWidth = left.columns.size();
+      Join wider =
+          join.copy(
+              shift(join.getTraitSet(), leftWidth, fromLeft.size(), old.size()),
+              RexUtil.shift(join.getCondition(), leftWidth, fromLeft.size()),
+              fromLeft.isEmpty() ? join.getLeft() : left.widen.apply(fromLeft),
+              fromRight.isEmpty() ? join.getRight() : right.widen.apply(fromRight),
+              join.getJoinType(),
+              join.isSemiJoinDone());
+      List<Expr> columns = new ArrayList<>(old);
+      columns.addAll(leftWidth, fromLeft);
+      columns.addAll(fromRight);
+      RelDataType rowType = Columns.append(join, extra);
+      return new Layer(wider, columns, null, concat(old, extra), rowType)
+          .write(like, join.getTraitSet());
+    }
+
+    private static RelTraitSet shift(RelTraitSet traits, int start, int offset, int width) {
+      Mappings.TargetMapping mapping =
+          Mappings.target(i -> i < start ? i : i + offset, width, width + offset);
+      return traits.replaceIfs(
+          RelCollationTraitDef.INSTANCE,
+          () -> {
+            var collations = traits.getTraits(RelCollationTraitDef.INSTANCE);
+            return collations == null ? null : RexUtil.apply(mapping, collations);
+          });
+    }
+  }
+
+  static List<Expr> concat(List<Expr> first, List<Expr> second) {
+    return ImmutableList.<Expr>builder().addAll(first).addAll(second).build();
+  }
+}

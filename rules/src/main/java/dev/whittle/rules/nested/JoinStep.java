@@ -3,7 +3,6 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
@@ -17,12 +16,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes the leaves on each side of a join, those that its condition reads included.
  *
- * @param joinTypes the joins to narrow; any other is opaque
+ * @param semi whether the step is for semi and anti joins, or for inner and outer ones
  */
-record JoinStep(Set<JoinRelType> joinTypes) implements Step {
+record JoinStep(boolean semi) implements Step {
+  private static final Set<JoinRelType> SEMI_TYPES = Set.of(JoinRelType.SEMI, JoinRelType.ANTI);
+  private static final Set<JoinRelType> PLAIN_TYPES =
+      Set.of(JoinRelType.INNER, JoinRelType.LEFT, JoinRelType.RIGHT, JoinRelType.FULL);
+
   @Override
   public boolean accepts(RelNode rel) {
-    return rel instanceof LogicalJoin join && join.getSystemFieldList().isEmpty();
+    return rel instanceof LogicalJoin join
+        && join.getSystemFieldList().isEmpty()
+        && (!semi || SEMI_TYPES.contains(join.getJoinType()));
   }
 
   @Override
@@ -34,8 +39,8 @@ record JoinStep(Set<JoinRelType> joinTypes) implements Step {
   public Narrowed narrow(RelNode rel, PathSet demand, Splitter splitter) {
     Join join = (Join) rel;
     JoinRelType type = join.getJoinType();
-    if (!joinTypes.contains(type)) {
-      splitter.decline(() -> "leaves " + type.name().toLowerCase(Locale.ROOT) + " joins alone");
+    if (!semi && !PLAIN_TYPES.contains(type)) {
+      splitter.decline(() -> "leaves " + type.lowerName + " joins alone");
       return Narrowed.unchanged(join);
     }
     int leftCount = width(join.getLeft());

@@ -2,12 +2,10 @@ package dev.whittle.rules.nested;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
@@ -111,10 +109,8 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
   /** The kinds of operator that leaves can go below. */
   @SuppressWarnings("ImmutableEnumChecker") // a step has no state
   public enum Operator {
-    JOIN(
-        new JoinStep(
-            Set.of(JoinRelType.INNER, JoinRelType.LEFT, JoinRelType.RIGHT, JoinRelType.FULL))),
-    SEMI_JOIN(new JoinStep(Set.of(JoinRelType.SEMI, JoinRelType.ANTI))),
+    JOIN(new JoinStep(/* semi= */ false)),
+    SEMI_JOIN(new JoinStep(/* semi= */ true)),
     PROJECT(new ProjectStep()),
     UNION(new UnionStep());
 

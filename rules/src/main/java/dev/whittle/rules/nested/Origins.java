@@ -1,5 +1,6 @@
 package dev.whittle.rules.nested;
 
+import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import java.util.HashSet;
 import java.util.Set;
@@ -8,7 +9,6 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for the expression that made a struct. */
@@ -26,7 +26,7 @@ final class Origins {
     while (seen.add(rel)) {
       if (rel instanceof Project project) {
         RexNode expression = project.getProjects().get(source);
-        if (!RexUtil.isDeterministic(expression)) {
+        if (Stability.of(expression) != Stability.STABLE) {
           return "is made by a non-deterministic call";
         }
         FieldPath path = FieldPath.of(expression);

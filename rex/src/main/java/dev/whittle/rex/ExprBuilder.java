@@ -30,7 +30,8 @@ public final class ExprBuilder {
   }
 
   public Expr and(List<Expr> terms) {
-    return join(SqlStdOperatorTable.AND, terms.stream().flatMap(t -> t.conjuncts().stream()).toList());
+    return join(
+        SqlStdOperatorTable.AND, terms.stream().flatMap(t -> t.conjuncts().stream()).toList());
   }
 
   public Expr or(List<Expr> terms) {

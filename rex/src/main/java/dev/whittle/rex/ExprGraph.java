@@ -31,7 +31,9 @@ import org.apiguardian.api.API;
  */
 @API(status = API.Status.INTERNAL)
 public final class ExprGraph {
-  /** Every walk of the graph recurses; this depth fits a default thread stack with room to spare. */
+  /**
+   * Every walk of the graph recurses; this depth fits a default thread stack with room to spare.
+   */
   public static final int MAX_DEPTH = 1_000;
 
   private final Map<Key, Expr> interned = new HashMap<>();

@@ -27,7 +27,8 @@ public final class ReusePolicy {
   public static final ReusePolicy DEFAULT =
       new ReusePolicy(
           Costs::of,
-          ImmutableSet.of("AND", "OR", "CASE", "IF", "COALESCE", "NVL", "NVL2", "IFNULL", "DECODE"));
+          ImmutableSet.of(
+              "AND", "OR", "CASE", "IF", "COALESCE", "NVL", "NVL2", "IFNULL", "DECODE"));
 
   /** No call is free, so that a large enough expression is always shared. */
   private static final double MIN_COST = 0.1;

@@ -3,10 +3,12 @@ package dev.whittle.rules;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
+import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
 import java.util.List;
+import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.hep.HepMatchOrder;
 import org.apache.calcite.plan.hep.HepPlanner;
@@ -60,8 +62,10 @@ public final class WhittlePrograms {
   private static RelNode run(List<RelOptRule> steps, RelNode rel) {
     HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
     steps.forEach(program::addRuleInstance);
-    HepPlanner planner = new HepPlanner(program.build());
-    planner.setRoot(rel);
+    // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
+    boolean noDag = true;
+    HepPlanner planner = new HepPlanner(program.build(), null, noDag, null, RelOptCostImpl.FACTORY);
+    planner.setRoot(NestedRules.prune(rel, rule -> true));
     return planner.findBestExp();
   }
 }

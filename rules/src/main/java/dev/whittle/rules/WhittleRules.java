@@ -3,6 +3,8 @@ package dev.whittle.rules;
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
+import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.nested.NestedTransposeRule;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
@@ -11,6 +13,9 @@ import org.apache.calcite.plan.RelOptRule;
 
 /** Whittle's rules. A rule's name is its {@code toString()}. */
 public final class WhittleRules {
+  /** Takes nested field accesses below inner and outer joins. */
+  public static final NestedTransposeRule NESTED_JOIN_TRANSPOSE = NestedRules.JOIN_TRANSPOSE;
+
   /** Marks the calls that a Calc computes at most once a row. */
   public static final CalcMarkRule CALC_MARK = CalcMarkRule.Config.DEFAULT.toRule();
 
@@ -32,6 +37,7 @@ public final class WhittleRules {
   /** Returns every rule. */
   public static List<RelOptRule> all() {
     return ImmutableList.<RelOptRule>builder()
+        .addAll(NestedRules.all())
         .add(CALC_MARK, CALC_STACK, CALC_CARRY, AGGREGATE_EXPAND, EXPAND_HOIST)
         .build();
   }

@@ -65,7 +65,9 @@ final class BranchTable {
     Multiset<Expr> cells = HashMultiset.create();
     Set<Expr> below = new LinkedHashSet<>();
     for (List<Expr> branch : branches) {
-      branch.stream().filter(cell -> cell.isComputed() && cells.add(cell, 1) > 0).forEach(below::add);
+      branch.stream()
+          .filter(cell -> cell.isComputed() && cells.add(cell, 1) > 0)
+          .forEach(below::add);
     }
     ExpandInput.Split split = input.split(below, branches, gates);
     return LogicalExpand.create(

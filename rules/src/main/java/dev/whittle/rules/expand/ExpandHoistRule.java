@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.rules.TransformationRule;
+import org.apiguardian.api.API;
 import org.immutables.value.Value;
 
 /**
@@ -45,6 +46,15 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
   @Override
   public void onMatch(RelOptRuleCall call) {
     Expand expand = call.rel(0);
+    Expand hoisted = hoist(expand);
+    if (!hoisted.equals(expand)) {
+      call.transformTo(hoisted);
+    }
+  }
+
+  /** Returns the Expand after hoisting; itself if there is nothing to do. */
+  @API(status = API.Status.INTERNAL)
+  public Expand hoist(Expand expand) {
     ReusePolicy policy = config.policy();
     ExprGraph graph = new ExprGraph();
     ExpandInput input = ExpandInput.of(graph, expand, policy);
@@ -53,7 +63,7 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
     List<Expr> columns = branches.stream().flatMap(List::stream).toList();
     if (columns.stream().anyMatch(Expr::isPinned)) {
       Decisions.declined(this, expand, () -> "not hoisted: a lambda reads a column");
-      return;
+      return expand;
     }
     Verdict verdict = expand.verdict(branches, policy);
     Decisions.declinedEach(this, expand, () -> verdict.refusals(layer.inputNames()));
@@ -67,13 +77,12 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
                 .anyMatch(e -> e.isComputed() && above.contains(e) && !below.contains(e))
             || recomputes(expand, layer, graph);
     if (!moves && (!lazy || expand.sharing() != null)) {
-      return;
+      return expand;
     }
     ExpandInput.Split split =
         input.split(below, branches, expand.branches().stream().map(Expand.Branch::gates).toList());
     Decisions.fired(this, expand, () -> savings(verdict, above, below, layer));
-    call.transformTo(
-        expand.copy(expand.getTraitSet(), split.input(), split.branches(), lazy ? policy : null));
+    return expand.copy(expand.getTraitSet(), split.input(), split.branches(), lazy ? policy : null);
   }
 
   /** Returns the nodes to compute below the Expand. */

@@ -44,7 +44,8 @@ final class ExpandToJoinRule extends RelRule<ExpandToJoinRule.Config>
     int id = expand.getInput().getRowType().getFieldCount();
     RelBuilder b = call.builder();
     b.push(expand.getInput())
-        .values(new String[] {Expand.BRANCH_ID}, IntStream.range(0, branches.size()).boxed().toArray())
+        .values(
+            new String[] {Expand.BRANCH_ID}, IntStream.range(0, branches.size()).boxed().toArray())
         .join(JoinRelType.INNER);
 
     // Gates become columns first, so that the filter and the output read one evaluation.
@@ -52,7 +53,11 @@ final class ExpandToJoinRule extends RelRule<ExpandToJoinRule.Config>
     List<RexNode> gateColumns = new ArrayList<>();
     for (int gate : gates) {
       gateColumns.add(
-          pick(b, id, branches, x -> x.gates().get(gate) ? x.columns().get(gate) : b.literal(false)));
+          pick(
+              b,
+              id,
+              branches,
+              x -> x.gates().get(gate) ? x.columns().get(gate) : b.literal(false)));
     }
     b.projectPlus(gateColumns);
     Function<Integer, RexNode> gateField = gate -> b.field(id + 1 + gates.indexOf(gate));

@@ -1,6 +1,5 @@
 package dev.whittle.rules.expand;
 
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
@@ -20,6 +19,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -105,7 +105,8 @@ final class Expansion {
       if (measures.get(i).distinct()) {
         Call passed = new Call(SqlStdOperatorTable.MAX, List.of(call.filter), -1);
         int filter = call.filter < 0 ? -1 : lowerKeys.cardinality() + indexOrAdd(lower, passed);
-        upper.add(new Call(call.function, call.args.stream().map(lowerKeys::indexOf).toList(), filter));
+        upper.add(
+            new Call(call.function, call.args.stream().map(lowerKeys::indexOf).toList(), filter));
       } else {
         int result = lowerKeys.cardinality() + indexOrAdd(lower, call);
         upper.add(new Call(handOn(measures.get(i)), List.of(result), -1));
@@ -128,7 +129,8 @@ final class Expansion {
 
   private Call place(Measure measure) {
     if (measure.distinct()) {
-      BranchTable.Section section = distinct.computeIfAbsent(measure.args(), a -> table.new Section());
+      BranchTable.Section section =
+          distinct.computeIfAbsent(measure.args(), a -> table.new Section());
       return place(measure, section, guarded(measure.args()), measure.filter());
     }
     // COUNT(*) has no argument whose NULL could hide the other branches from it.
@@ -142,7 +144,9 @@ final class Expansion {
     return new Call(
         measure.function(),
         args.stream().map(arg -> section.value(arg, nameOf(arg), nullOf(arg))).toList(),
-        filter == null ? -1 : section.flag(filter, builder.constant(rexBuilder.makeLiteral(false))));
+        filter == null
+            ? -1
+            : section.flag(filter, builder.constant(rexBuilder.makeLiteral(false))));
   }
 
   /** Several grouping sets compute an argument below the Expand, where no gate guards it. */
@@ -152,7 +156,10 @@ final class Expansion {
       return args;
     }
     List<Expr> filters =
-        distinctOver(args).stream().map(m -> Objects.requireNonNull(m.filter())).distinct().toList();
+        distinctOver(args).stream()
+            .map(m -> Objects.requireNonNull(m.filter()))
+            .distinct()
+            .toList();
     Expr blank = nullOf(arg);
     return List.of(
         builder.call(

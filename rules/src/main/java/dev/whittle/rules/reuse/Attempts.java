@@ -29,7 +29,8 @@ final class Attempts {
   boolean allow(RelOptRuleCall call, RelNode rel) {
     List<Object> plan =
         List.of(
-            rel.getCluster().hashCode(), RelOptUtil.toString(rel, SqlExplainLevel.DIGEST_ATTRIBUTES));
+            rel.getCluster().hashCode(),
+            RelOptUtil.toString(rel, SqlExplainLevel.DIGEST_ATTRIBUTES));
     return attempts.getUnchecked(call.getPlanner()).add(plan, 1) < MAX_ATTEMPTS;
   }
 }

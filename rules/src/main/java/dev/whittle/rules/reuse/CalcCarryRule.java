@@ -1,11 +1,8 @@
 package dev.whittle.rules.reuse;
 
-import com.google.common.collect.Lists;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
-import dev.whittle.rex.RexWriter;
-import dev.whittle.rex.Stability;
 import dev.whittle.rules.decision.Decisions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,10 +12,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.immutables.value.Value;
 
@@ -64,7 +61,7 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
         || roots.stream().anyMatch(e -> e.isPinned() || e.depth() > ExprGraph.MAX_DEPTH / 2)) {
       return;
     }
-    Source source = new Source.Tracer(graph, config.policy(), top).trace(input);
+    Source source = new Source.Tracer(graph, config, top).trace(input);
     Map<Expr, Expr> carried = carried(graph, roots, columns, source);
     if (carried.isEmpty() || !attempts.allow(call, top)) {
       return;
@@ -138,6 +135,15 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);
+
+    /** Picks the operators that only drop or reorder rows, whatever columns those have. */
+    @Value.Default
+    default Predicate<RelNode> keepsColumns() {
+      return Sort.class::isInstance;
+    }
+
+    /** Sets {@link #keepsColumns()}. */
+    Config withKeepsColumns(Predicate<RelNode> keepsColumns);
 
     @Override
     default CalcCarryRule toRule() {

@@ -5,7 +5,6 @@ import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.decision.Decisions;
 import java.util.List;
-import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;

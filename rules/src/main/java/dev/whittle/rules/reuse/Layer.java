@@ -1,6 +1,5 @@
 package dev.whittle.rules.reuse;
 
-import java.util.Objects;
 import com.google.common.collect.Lists;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
@@ -11,6 +10,7 @@ import dev.whittle.rex.Stability;
 import dev.whittle.rex.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelTraitSet;
@@ -100,7 +100,8 @@ public record Layer(
     return new Layer(bottom.input, bottom.inputs, condition, columns, top.getRowType());
   }
 
-  private static List<RelNode> stack(RelNode top, ReusePolicy policy, Predicate<RelNode> mayAbsorb) {
+  private static List<RelNode> stack(
+      RelNode top, ReusePolicy policy, Predicate<RelNode> mayAbsorb) {
     List<RelNode> stack = Lists.newArrayList(top);
     Layer upper = read(new ExprGraph(), top);
     int depth = upper.depth();

@@ -15,7 +15,6 @@ import org.apache.calcite.rel.RelCollationTraitDef;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.mapping.Mappings;
@@ -39,15 +38,17 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
   /** Follows values down a plan. Operators that it adds are of the same kind as {@code like}. */
   static final class Tracer {
     private final ExprGraph graph;
+    private final CalcCarryRule.Config config;
     private final ReusePolicy policy;
     private final RelNode like;
 
     /** Volcano's sets can form a cycle. */
     private final Set<RelNode> path = new HashSet<>();
 
-    Tracer(ExprGraph graph, ReusePolicy policy, RelNode like) {
+    Tracer(ExprGraph graph, CalcCarryRule.Config config, RelNode like) {
       this.graph = graph;
-      this.policy = policy;
+      this.config = config;
+      this.policy = config.policy();
       this.like = like;
     }
 
@@ -59,13 +60,13 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
       Source source;
       if (Layer.isRewritable(rel)) {
         source = layer(input, rel);
-      } else if (rel instanceof Sort sort) {
-        Source below = trace(sort.getInput());
+      } else if (config.keepsColumns().test(rel)) {
+        Source below = trace(rel.getInput(0));
         source =
             new Source(
                 below.columns,
                 below.offers,
-                extra -> sort.copy(sort.getTraitSet(), List.of(below.widen.apply(extra))));
+                extra -> rel.copy(rel.getTraitSet(), List.of(below.widen.apply(extra))));
       } else if (rel instanceof Join join
           && KNOWN_JOINS.contains(join.getJoinType())
           && join.getVariablesSet().isEmpty()

@@ -156,7 +156,8 @@ final class Stacker {
             forLater.put(call, column);
           }
         });
-    List<Expr> rewritten = new ArrayList<>(graph.rewrite(remaining.subList(0, stageSize), forStage));
+    List<Expr> rewritten =
+        new ArrayList<>(graph.rewrite(remaining.subList(0, stageSize), forStage));
     rewritten.addAll(graph.rewrite(remaining.subList(stageSize, remaining.size()), forLater));
     remaining = rewritten;
   }

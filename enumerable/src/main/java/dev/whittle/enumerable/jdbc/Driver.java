@@ -1,0 +1,58 @@
+package dev.whittle.enumerable.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Properties;
+import org.apache.calcite.avatica.ConnectionProperty;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.jdbc.CalcitePrepare;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code jdbc:whittle:} driver: Calcite's, with Whittle's rules and compiled operators.
+ *
+ * <p>It takes every property of {@code jdbc:calcite:}, and {@code disabledRules}: the names of
+ * rules to switch off, with commas between.
+ */
+public final class Driver extends org.apache.calcite.jdbc.Driver {
+  static {
+    new Driver().register();
+  }
+
+  /** Creates a driver. {@link java.sql.DriverManager} finds one without this. */
+  public Driver() {}
+
+  @Override
+  protected String getConnectStringPrefix() {
+    return "jdbc:whittle:";
+  }
+
+  @Override
+  public CalcitePrepare createPrepare() {
+    return new WhittlePrepare();
+  }
+
+  @Override
+  protected Collection<ConnectionProperty> getConnectionProperties() {
+    List<ConnectionProperty> properties = new ArrayList<>(super.getConnectionProperties());
+    properties.addAll(List.of(WhittleProperty.values()));
+    return properties;
+  }
+
+  @Override
+  public @Nullable Connection connect(String url, Properties info) throws SQLException {
+    Connection connection = super.connect(url, info);
+    if (connection instanceof CalciteConnection calcite) {
+      try {
+        WhittleProperty.rules(calcite.getProperties());
+      } catch (IllegalArgumentException e) {
+        connection.close();
+        throw new SQLException(e.getMessage(), e);
+      }
+    }
+    return connection;
+  }
+}

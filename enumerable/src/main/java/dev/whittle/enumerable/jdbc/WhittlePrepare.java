@@ -1,0 +1,107 @@
+package dev.whittle.enumerable.jdbc;
+
+import com.google.common.base.Throwables;
+import dev.whittle.enumerable.plan.CompiledProgram;
+import dev.whittle.enumerable.plan.Fence;
+import java.lang.reflect.Type;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.interpreter.BindableConvention;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.prepare.CalcitePrepareImpl;
+import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.runtime.CalciteException;
+import org.apache.calcite.runtime.Hook;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.tools.Program;
+import org.apache.calcite.util.Holder;
+import org.jspecify.annotations.Nullable;
+
+/** Prepares statements as Calcite does, with our converter and our program. */
+final class WhittlePrepare extends CalcitePrepareImpl {
+  @Override
+  public <T> CalciteSignature<T> prepareSql(
+      Context context, Query<T> query, Type elementType, long maxRowCount) {
+    try {
+      return super.prepareSql(context, query, elementType, maxRowCount);
+    } catch (StackOverflowError | RuntimeException e) {
+      if (Throwables.getCausalChain(e).stream().noneMatch(StackOverflowError.class::isInstance)) {
+        throw e;
+      }
+      throw new CalciteException(
+          "The query is nested too deeply for Calcite to plan. Shorten its longest chain of"
+              + " operators or sub-queries, or give the thread a larger stack (-Xss)",
+          null);
+    }
+  }
+
+  @Override
+  protected CalcitePreparingStmt getPreparingStmt(
+      Context context, Type elementType, CalciteCatalogReader catalog, RelOptPlanner planner) {
+    RelOptCluster cluster = createCluster(planner, new RexBuilder(context.getTypeFactory()));
+    return new Statement(this, context, elementType, catalog, cluster);
+  }
+
+  /** One statement being prepared. */
+  private static final class Statement extends CalcitePreparingStmt {
+    private final RelOptCluster cluster;
+
+    Statement(
+        WhittlePrepare prepare,
+        Context context,
+        Type elementType,
+        CalciteCatalogReader catalog,
+        RelOptCluster cluster) {
+      super(
+          prepare,
+          context,
+          catalog,
+          context.getTypeFactory(),
+          context.getRootSchema(),
+          elementType == Object[].class ? EnumerableRel.Prefer.ARRAY : EnumerableRel.Prefer.CUSTOM,
+          cluster,
+          Hook.ENABLE_BINDABLE.get(false)
+              ? BindableConvention.INSTANCE
+              : EnumerableConvention.INSTANCE,
+          prepare.createConvertletTable());
+      this.cluster = cluster;
+    }
+
+    @Override
+    protected Program getProgram() {
+      Holder<@Nullable Program> hooked = Holder.empty();
+      Hook.PROGRAM.run(hooked);
+      Program program = hooked.get();
+      if (program != null) {
+        return program;
+      }
+      CalciteConnection connection =
+          (CalciteConnection) context.getDataContext().getQueryProvider();
+      return new CompiledProgram(WhittleProperty.rules(connection.getProperties()));
+    }
+
+    @Override
+    protected SqlToRelConverter getSqlToRelConverter(
+        SqlValidator validator, CatalogReader catalog, SqlToRelConverter.Config config) {
+      boolean topDown = context.config().topDownGeneralDecorrelationEnabled();
+      return new WhittleConverter(
+          this,
+          validator,
+          catalog,
+          cluster,
+          convertletTable,
+          config.withTopDownGeneralDecorrelationEnabled(topDown));
+    }
+
+    /** Trimming merges Projects, and is the first step for a plan that was built by hand. */
+    @Override
+    protected RelRoot trimUnusedFields(RelRoot root) {
+      return super.trimUnusedFields(root.withRel(Fence.protect(root.rel)));
+    }
+  }
+}

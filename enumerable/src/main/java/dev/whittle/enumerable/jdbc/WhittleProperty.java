@@ -1,0 +1,63 @@
+package dev.whittle.enumerable.jdbc;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
+import dev.whittle.enumerable.plan.RuleChoice;
+import dev.whittle.rex.ReusePolicy;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.calcite.avatica.ConnectionConfigImpl;
+import org.apache.calcite.avatica.ConnectionProperty;
+
+/** The connection properties that Whittle adds to Calcite's. */
+enum WhittleProperty implements ConnectionProperty {
+  DISABLED_RULES("disabledRules", "");
+
+  private final String camelName;
+  private final String defaultValue;
+
+  WhittleProperty(String camelName, String defaultValue) {
+    this.camelName = camelName;
+    this.defaultValue = defaultValue;
+  }
+
+  static RuleChoice rules(Properties properties) {
+    String names = DISABLED_RULES.wrap(properties).getString();
+    return new RuleChoice(
+        ReusePolicy.DEFAULT,
+        ImmutableSet.copyOf(Splitter.on(',').trimResults().omitEmptyStrings().split(names)));
+  }
+
+  @Override
+  public String camelName() {
+    return camelName;
+  }
+
+  @Override
+  public Object defaultValue() {
+    return defaultValue;
+  }
+
+  @Override
+  public Type type() {
+    return Type.STRING;
+  }
+
+  @Override
+  public Class<?> valueClass() {
+    return String.class;
+  }
+
+  @Override
+  public boolean required() {
+    return false;
+  }
+
+  @Override
+  public ConnectionConfigImpl.PropEnv wrap(Properties properties) {
+    Map<String, ConnectionProperty> byName =
+        Map.of(Ascii.toUpperCase(camelName), this, name(), this);
+    return new ConnectionConfigImpl.PropEnv(ConnectionConfigImpl.parse(properties, byName), this);
+  }
+}

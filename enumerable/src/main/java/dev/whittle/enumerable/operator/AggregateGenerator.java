@@ -1,0 +1,168 @@
+package dev.whittle.enumerable.operator;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.whittle.enumerable.code.Block;
+import dev.whittle.enumerable.code.ExprCompiler;
+import dev.whittle.enumerable.code.GeneratedClass;
+import dev.whittle.enumerable.code.InputRow;
+import dev.whittle.enumerable.code.OutputRow;
+import dev.whittle.enumerable.code.Translator;
+import dev.whittle.enumerable.runtime.Aggregation;
+import dev.whittle.rex.Expr;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.adapter.enumerable.PhysType;
+import org.apache.calcite.adapter.enumerable.PhysTypeImpl;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.linq4j.tree.Types;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+
+/** Writes the {@link Aggregation} that runs an Aggregate and the pipeline below it. */
+final class AggregateGenerator {
+  /** What the parts of one generated aggregation share. */
+  record Context(
+      Aggregate aggregate,
+      GeneratedClass owner,
+      Translator translator,
+      InputRow input,
+      ExprCompiler compiler,
+      PhysType outputType,
+      OutputRow output) {}
+
+  private final Context context;
+  private final GeneratedClass owner = new GeneratedClass();
+  private final Pipeline pipeline;
+  private final List<LaneGroups> lanes = new ArrayList<>();
+
+  private AggregateGenerator(
+      Aggregate aggregate, Pipeline pipeline, Translator translator, PhysType in, PhysType out) {
+    InputRow input = new InputRow(owner, translator, in, pipeline.inputs());
+    ExprCompiler compiler =
+        new ExprCompiler(owner, translator, pipeline.graph(), input, shared(aggregate, pipeline));
+    this.pipeline = pipeline;
+    this.context =
+        new Context(aggregate, owner, translator, input, compiler, out, new OutputRow(owner, out));
+    pipeline.lanes().forEach(lane -> lanes.add(new LaneGroups(context, lane, lanes.size())));
+  }
+
+  static EnumerableRel.Result implement(
+      Aggregate aggregate, EnumerableRelImplementor implementor, EnumerableRel.Prefer prefer) {
+    // Lanes can keep their groups apart if the last column, an Expand's branch number, is a key.
+    int lastColumn = aggregate.getInput().getRowType().getFieldCount() - 1;
+    boolean manyLanes = lastColumn >= 0 && aggregate.getGroupSet().get(lastColumn);
+    Pipeline pipeline = Pipeline.below(aggregate.getInput(), manyLanes);
+    EnumerableRel.Result source = pipeline.implementSource(implementor, prefer);
+    PhysType physType =
+        PhysTypeImpl.of(
+            implementor.getTypeFactory(), aggregate.getRowType(), prefer.preferCustom());
+    BlockBuilder builder = new BlockBuilder();
+    Expression rows = builder.append("input", source.block, false);
+    Expression aggregation =
+        new AggregateGenerator(
+                aggregate, pipeline, new Translator(implementor), source.physType, physType)
+            .aggregation();
+    builder.add(
+        Expressions.call(
+            aggregation, Types.lookupMethod(Aggregation.class, "run", Enumerable.class), rows));
+    return implementor.result(physType, builder.toBlock());
+  }
+
+  /** A column is computed where it is read, so one with two readers must be shared. */
+  private static Set<Expr> shared(Aggregate aggregate, Pipeline pipeline) {
+    Multiset<Integer> reads = HashMultiset.create(aggregate.getGroupSet());
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      reads.addAll(call.getArgList());
+      if (call.hasFilter()) {
+        reads.add(call.filterArg);
+      }
+    }
+    Set<Expr> shared = new HashSet<>(pipeline.shared());
+    for (Pipeline.Lane lane : pipeline.lanes()) {
+      reads.elementSet().stream()
+          .filter(column -> reads.count(column) > 1)
+          .map(lane.columns()::get)
+          .filter(Expr::isComputed)
+          .forEach(shared::add);
+    }
+    return shared;
+  }
+
+  private Expression aggregation() {
+    InputRow input = context.input;
+    List<Consumer<Block>> steps = new ArrayList<>();
+    for (LaneGroups lane : lanes) {
+      Expression add = lane.declareAdd();
+      steps.add(block -> block.run(add));
+    }
+    Block addRow = owner.body();
+    addRow.when(
+        Pipeline.test(pipeline.condition(), context.compiler, addRow),
+        passed -> owner.sequence(passed, input.parameters(), steps));
+    Expression add = owner.method("addRow", void.class, input.parameters(), addRow);
+    Expression blank = owner.field("blank", Object[].class);
+    Expression start = declareStart(blank);
+    declareResult(blank);
+
+    ParameterExpression rows = owner.parameter("rows", Enumerator.class);
+    owner.override(
+        "consume",
+        void.class,
+        List.of(rows),
+        body -> {
+          body.run(start);
+          input.forEach(
+              rows,
+              body,
+              loop -> {
+                context.compiler.nextRow(loop);
+                loop.run(add);
+              });
+        });
+    return owner.instantiate(Aggregation.class, Expressions.constant(lanes.size()));
+  }
+
+  /** Sets up the tables, and a row with the results of the calls that some lane never feeds. */
+  private Expression declareStart(Expression blank) {
+    Block start = owner.body();
+    owner.sequence(start, List.of(), lanes.stream().<Consumer<Block>>map(l -> l::start).toList());
+    Map<Integer, Function<Block, Expression>> unfed = new TreeMap<>();
+    lanes.forEach(lane -> unfed.putAll(lane.unfedResults()));
+    start.assign(blank, context.output.array(List.of(), context.output.newArray(), unfed, start));
+    return owner.method("start", void.class, List.of(), start);
+  }
+
+  private void declareResult(Expression blank) {
+    ParameterExpression number = owner.parameter("lane", int.class);
+    ParameterExpression group = owner.parameter("group", Object.class);
+    Expression copy =
+        Expressions.convert_(
+            Expressions.call(
+                Types.lookupMethod(Arrays.class, "copyOf", Object[].class, int.class),
+                blank,
+                Expressions.constant(context.aggregate.getRowType().getFieldCount())),
+            Object[].class);
+    List<Expression> cases = lanes.stream().map(lane -> lane.declareResult(group, copy)).toList();
+    List<ParameterExpression> params = List.of(number, group);
+    owner.override(
+        "result",
+        Object.class,
+        params,
+        body -> body.returns(owner.dispatch(number, params, cases)));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.whittle.enumerable.operator;
+
+import java.util.List;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.adapter.enumerable.RexImpTable;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a plain Aggregate as generated Java, in one loop with the Calc and Expand below it. */
+@API(status = API.Status.INTERNAL)
+public final class CompiledAggregate extends Aggregate implements EnumerableRel {
+  private CompiledAggregate(
+      RelTraitSet traits, RelNode input, ImmutableBitSet keys, List<AggregateCall> calls) {
+    super(input.getCluster(), traits, List.of(), input, keys, null, calls);
+  }
+
+  /** Implements an aggregate that {@link #supports} over an enumerable input. */
+  public static CompiledAggregate of(Aggregate aggregate, RelNode input) {
+    RelTraitSet traits = aggregate.getCluster().traitSetOf(EnumerableConvention.INSTANCE);
+    return new CompiledAggregate(
+        traits, input, aggregate.getGroupSet(), aggregate.getAggCallList());
+  }
+
+  public static boolean supports(Aggregate aggregate) {
+    return aggregate.getGroupType() == Group.SIMPLE
+        && hasImplementors(aggregate)
+        && hasHashableKeys(aggregate)
+        && aggregate.getAggCallList().stream()
+            .allMatch(
+                c -> !c.isDistinct() && c.distinctKeys == null && c.collation.getKeys().isEmpty());
+  }
+
+  /** Returns whether Calcite has Java code for each function. For AVG, say, it has none. */
+  public static boolean hasImplementors(Aggregate aggregate) {
+    return aggregate.getAggCallList().stream()
+        .allMatch(call -> RexImpTable.INSTANCE.get(call.getAggregation(), false) != null);
+  }
+
+  private static boolean hasHashableKeys(Aggregate aggregate) {
+    return aggregate.getRowType().getFieldList().subList(0, aggregate.getGroupCount()).stream()
+        .noneMatch(key -> holdsStruct(key.getType()));
+  }
+
+  /** A struct is a Java array, which has no equality of its own. */
+  private static boolean holdsStruct(@Nullable RelDataType type) {
+    return type != null
+        && (type.isStruct()
+            || holdsStruct(type.getComponentType())
+            || holdsStruct(type.getKeyType())
+            || holdsStruct(type.getValueType()));
+  }
+
+  @Override
+  public CompiledAggregate copy(
+      RelTraitSet traits,
+      RelNode input,
+      ImmutableBitSet groupSet,
+      @Nullable List<ImmutableBitSet> groupSets,
+      List<AggregateCall> calls) {
+    return new CompiledAggregate(traits, input, groupSet, calls);
+  }
+
+  @Override
+  public Result implement(EnumerableRelImplementor implementor, Prefer prefer) {
+    return AggregateGenerator.implement(this, implementor, prefer);
+  }
+}

@@ -1,0 +1,201 @@
+package dev.whittle.enumerable.operator;
+
+import com.carrotsearch.hppc.BitMixer;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.ObjectObjectHashMap;
+import dev.whittle.enumerable.code.Block;
+import dev.whittle.enumerable.code.GeneratedClass;
+import dev.whittle.enumerable.code.Value;
+import dev.whittle.rex.Expr;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.linq4j.tree.Types;
+
+/** The code that finds a row's group. Looking up a group that exists allocates nothing. */
+abstract class GroupTable {
+  /** Doubles are compared as boxes, as in Calcite, so that NaN is one group. */
+  private static final Set<Type> INTEGRAL = Set.of(byte.class, short.class, int.class, long.class);
+
+  static GroupTable of(AggregateGenerator.Context context, List<Expr> keys) {
+    List<Type> types =
+        keys.stream().map(k -> context.translator().notNullJavaType(k.type())).toList();
+    if (keys.isEmpty()) {
+      return new Single(context.owner());
+    }
+    if (keys.size() > 1) {
+      return new ByRecord(context, keys, types);
+    }
+    return INTEGRAL.contains(types.get(0))
+        ? new ByLong(context.owner())
+        : new ByObject(context.owner());
+  }
+
+  abstract void start(Block block);
+
+  /** Adds the code that looks up {@code keys}, and runs {@code create} if they are new. */
+  abstract Expression findOrCreate(
+      List<Value> keys, Block block, Function<Block, Expression> create);
+
+  private static Expression isAbsent(Expression group) {
+    return Expressions.equal(group, Value.NULL);
+  }
+
+  private static Expression get(Expression map, Class<?> keyType, Expression key) {
+    return Expressions.call(map, Types.lookupMethod(Types.toClass(map.type), "get", keyType), key);
+  }
+
+  private static Expression put(
+      Expression map, Class<?> keyType, Expression key, Expression group) {
+    return Expressions.call(
+        map, Types.lookupMethod(Types.toClass(map.type), "put", keyType, Object.class), key, group);
+  }
+
+  /** The one group of a lane in which no key varies. */
+  private static final class Single extends GroupTable {
+    private final Expression group;
+
+    Single(GeneratedClass owner) {
+      group = owner.field("onlyGroup", Object.class);
+    }
+
+    @Override
+    void start(Block block) {}
+
+    @Override
+    Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
+      block.when(isAbsent(group), missing -> missing.assign(group, create.apply(missing)));
+      return group;
+    }
+  }
+
+  /** Groups by one integer, date or the like. */
+  private static final class ByLong extends GroupTable {
+    private final Expression map;
+    private final Single nullGroup;
+
+    ByLong(GeneratedClass owner) {
+      map = owner.field("groups", LongObjectHashMap.class);
+      nullGroup = new Single(owner);
+    }
+
+    @Override
+    void start(Block block) {
+      block.assign(map, Expressions.new_(LongObjectHashMap.class));
+    }
+
+    @Override
+    Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
+      Value key = keys.get(0);
+      ParameterExpression group = block.variable("found", Object.class);
+      block.when(
+          key.isNull(),
+          ifNull -> ifNull.assign(group, nullGroup.findOrCreate(keys, ifNull, create)),
+          known -> {
+            known.assign(group, get(map, long.class, key.as(long.class)));
+            known.when(
+                isAbsent(group),
+                missing -> {
+                  missing.assign(group, create.apply(missing));
+                  missing.run(put(map, long.class, key.as(long.class), group));
+                });
+          });
+      return group;
+    }
+  }
+
+  /** Groups by one value of any other type. */
+  private static final class ByObject extends GroupTable {
+    private final Expression map;
+
+    ByObject(GeneratedClass owner) {
+      map = owner.field("groups", ObjectObjectHashMap.class);
+    }
+
+    @Override
+    void start(Block block) {
+      block.assign(map, Expressions.new_(ObjectObjectHashMap.class));
+    }
+
+    @Override
+    Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
+      Expression key = block.let("key", keys.get(0).boxed());
+      ParameterExpression group =
+          block.variable("found", Object.class, get(map, Object.class, key));
+      block.when(
+          isAbsent(group),
+          missing -> {
+            missing.assign(group, create.apply(missing));
+            missing.run(put(map, Object.class, key, group));
+          });
+      return group;
+    }
+  }
+
+  /** Groups by several keys, in a record that is filled again for each row until it is stored. */
+  private static final class ByRecord extends GroupTable {
+    private final List<Type> keyTypes = new ArrayList<>();
+    private final ByObject records;
+    private final Expression probe;
+
+    ByRecord(AggregateGenerator.Context context, List<Expr> keys, List<Type> types) {
+      // The record's own hash, 31 * a + b, collides for small integers, so we add a better one.
+      Accumulator.Layout layout = new Accumulator.Layout();
+      layout.add(int.class);
+      for (int i = 0; i < keys.size(); i++) {
+        keyTypes.add(INTEGRAL.contains(types.get(i)) ? types.get(i) : Object.class);
+        layout.add(keyTypes.get(i));
+        if (INTEGRAL.contains(types.get(i))) {
+          layout.add(boolean.class);
+        }
+      }
+      records = new ByObject(context.owner());
+      probe = context.owner().field("probe", layout.toRecord(context.translator().types()));
+    }
+
+    @Override
+    void start(Block block) {
+      records.start(block);
+      block.assign(probe, Expressions.new_(probe.type));
+    }
+
+    @Override
+    Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
+      ParameterExpression hash = block.variable("hash", int.class);
+      int next = 1;
+      for (int i = 0; i < keys.size(); i++) {
+        Value key = keys.get(i);
+        Type type = keyTypes.get(i);
+        Expression field = Accumulator.Layout.field(probe, next++);
+        Expression own = field;
+        if (type.equals(Object.class)) {
+          block.assign(field, key.boxed());
+          own =
+              Expressions.call(Types.lookupMethod(Objects.class, "hashCode", Object.class), field);
+        } else {
+          Expression zero = Expressions.constant(0, type);
+          block.assign(field, Expressions.condition(key.isNull(), zero, key.as(type)));
+          block.assign(Accumulator.Layout.field(probe, next++), key.isNull());
+        }
+        Expression sum = Expressions.add(Expressions.convert_(hash, long.class), own);
+        block.assign(
+            hash, Expressions.call(Types.lookupMethod(BitMixer.class, "mixPhi", long.class), sum));
+        block.grow(2);
+      }
+      block.assign(Accumulator.Layout.field(probe, 0), hash);
+      return records.findOrCreate(
+          List.of(Value.of(probe)),
+          block,
+          missing -> {
+            missing.assign(probe, Expressions.new_(probe.type));
+            return create.apply(missing);
+          });
+    }
+  }
+}

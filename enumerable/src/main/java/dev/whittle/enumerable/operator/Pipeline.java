@@ -1,0 +1,106 @@
+package dev.whittle.enumerable.operator;
+
+import dev.whittle.enumerable.code.Block;
+import dev.whittle.enumerable.code.ExprCompiler;
+import dev.whittle.enumerable.code.Value;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprBuilder;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.Verdict;
+import dev.whittle.rules.reuse.Layer;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calcs and Expands that run in one loop, with no rows between them.
+ *
+ * @param source the operator whose rows the loop reads
+ * @param inputs its columns
+ * @param condition what a row must pass to go down any lane
+ * @param shared the nodes to compute at most once a row
+ */
+record Pipeline(
+    ExprGraph graph,
+    RelNode source,
+    List<Expr> inputs,
+    @Nullable Expr condition,
+    List<Lane> lanes,
+    Set<Expr> shared) {
+
+  /** One output row for each input row that passes the gate. */
+  record Lane(@Nullable Expr gate, List<Expr> columns) {}
+
+  /** Returns the pipeline that gives the rows of {@code rel} to an operator that joins its loop. */
+  static Pipeline below(RelNode rel, boolean manyLanes) {
+    if (rel instanceof CompiledExpand expand && manyLanes) {
+      return of(expand);
+    }
+    if (rel instanceof CompiledCalc calc) {
+      Pipeline pipeline = of(calc);
+      // In the loop, a column runs only when it is read. That would move a draw to other rows.
+      if (!Layer.read(new ExprGraph(), calc).namesUnstableValue(calc.policy())) {
+        return pipeline;
+      }
+    }
+    ExprGraph graph = new ExprGraph();
+    List<Expr> inputs = graph.columns(rel.getRowType());
+    return new Pipeline(graph, rel, inputs, null, List.of(new Lane(null, inputs)), Set.of());
+  }
+
+  static Pipeline of(CompiledCalc calc) {
+    ExprGraph graph = new ExprGraph();
+    Layer layer = Layer.read(graph, calc);
+    Verdict verdict = layer.verdict(calc.policy());
+    Set<Expr> shared = new HashSet<>(verdict.shared());
+    shared.addAll(verdict.with(Verdict.Reuse.ONE_DRAW));
+    List<Lane> lanes = List.of(new Lane(null, layer.projects()));
+    return new Pipeline(graph, calc.getInput(), layer.inputs(), layer.condition(), lanes, shared);
+  }
+
+  static Pipeline of(CompiledExpand expand) {
+    Pipeline below = below(expand.getInput(), false);
+    List<Expr> columns = below.lanes.get(0).columns;
+    List<List<Expr>> branches = expand.read(below.graph, columns);
+    Set<Expr> shared = new HashSet<>(below.shared);
+    columns.stream().filter(Expr::isComputed).forEach(shared::add);
+    ReusePolicy sharing = expand.sharing();
+    Verdict verdict = expand.verdict(branches, sharing == null ? ReusePolicy.DEFAULT : sharing);
+    shared.addAll(verdict.with(Verdict.Reuse.ONE_DRAW));
+    if (sharing != null) {
+      shared.addAll(verdict.shared());
+    }
+
+    RexBuilder rexBuilder = expand.getCluster().getRexBuilder();
+    ExprBuilder builder = new ExprBuilder(below.graph, rexBuilder);
+    List<Lane> lanes = new ArrayList<>();
+    for (List<Expr> branch : branches) {
+      List<Expr> gates =
+          expand.branches().get(lanes.size()).gates().asList().stream().map(branch::get).toList();
+      gates.stream().filter(Expr::isComputed).forEach(shared::add);
+      List<Expr> withId = new ArrayList<>(branch);
+      withId.add(builder.constant(rexBuilder.makeExactLiteral(BigDecimal.valueOf(lanes.size()))));
+      lanes.add(new Lane(gates.isEmpty() ? null : builder.or(gates), withId));
+    }
+    return new Pipeline(below.graph, below.source, below.inputs, below.condition, lanes, shared);
+  }
+
+  EnumerableRel.Result implementSource(
+      EnumerableRelImplementor implementor, EnumerableRel.Prefer prefer) {
+    return ((EnumerableRel) source).implement(implementor, prefer);
+  }
+
+  /** Adds the code that tests a condition or a gate, which may be absent. */
+  static Expression test(@Nullable Expr condition, ExprCompiler compiler, Block block) {
+    return condition == null ? Value.TRUE : compiler.test(condition, block);
+  }
+}

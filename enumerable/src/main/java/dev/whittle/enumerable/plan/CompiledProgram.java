@@ -1,0 +1,115 @@
+package dev.whittle.enumerable.plan;
+
+import dev.whittle.enumerable.operator.CompiledAggregate;
+import dev.whittle.enumerable.operator.CompiledExpand;
+import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.expand.AggregateExpandRule;
+import dev.whittle.rules.expand.LogicalExpand;
+import dev.whittle.rules.nested.NestedRules;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.plan.RelOptLattice;
+import org.apache.calcite.plan.RelOptMaterialization;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
+import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.tools.Program;
+import org.apache.calcite.tools.Programs;
+import org.apiguardian.api.API;
+
+/**
+ * Calcite's standard program with Whittle's steps in it: clean up, prune nested fields, plan by
+ * cost, share calls, compile.
+ */
+@API(status = API.Status.INTERNAL)
+public final class CompiledProgram implements Program {
+  private static final RelMetadataProvider METADATA = DefaultRelMetadataProvider.INSTANCE;
+
+  private static final RelOptRule EXPAND_TO_ENUMERABLE =
+      Conversion.rule(
+          "CompiledExpandRule",
+          LogicalExpand.class,
+          expand -> true,
+          expand -> CompiledExpand.of(expand, Conversion.input(expand)));
+
+  private final RuleChoice rules;
+
+  public CompiledProgram(RuleChoice rules) {
+    this.rules = rules;
+  }
+
+  @Override
+  public RelNode run(
+      RelOptPlanner planner,
+      RelNode rel,
+      RelTraitSet required,
+      List<RelOptMaterialization> materializations,
+      List<RelOptLattice> lattices) {
+    Program program =
+        !required.contains(EnumerableConvention.INSTANCE)
+            ? Programs.standard()
+            : Programs.sequence(
+                step(Fence::protect),
+                Programs.subQuery(METADATA),
+                // Sub-queries have only now become part of the tree.
+                step(Fence::protect),
+                Programs.decorrelate(),
+                Programs.measure(METADATA),
+                Programs.trim(),
+                step(plan -> NestedRules.prune(plan, rules::isEnabled)),
+                this::planByCost,
+                rules.isEnabled(WhittleRules.CALC_MARK) ? step(p -> p) : Programs.calc(METADATA),
+                step(new Implementer(rules)::implement));
+    return program.run(planner, rel, required, materializations, lattices);
+  }
+
+  private static Program step(UnaryOperator<RelNode> step) {
+    return (planner, rel, required, materializations, lattices) -> step.apply(rel);
+  }
+
+  private RelNode planByCost(
+      RelOptPlanner planner,
+      RelNode rel,
+      RelTraitSet required,
+      List<RelOptMaterialization> materializations,
+      List<RelOptLattice> lattices) {
+    // That rule runs the argument of SUM(CASE WHEN c THEN f(x) END) on every row.
+    planner.removeRule(CoreRules.AGGREGATE_CASE_TO_FILTER);
+    planner.addRule(EXPAND_TO_ENUMERABLE);
+    if (rules.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {
+      takeOverDistinctAggregates(planner, rules.expand());
+    }
+    materializations.forEach(planner::addMaterialization);
+    lattices.forEach(planner::addLattice);
+    planner.setRoot(rel);
+    planner.setRoot(rel.getTraitSet().equals(required) ? rel : planner.changeTraits(rel, required));
+    return planner.chooseDelegate().findBestExp();
+  }
+
+  private static void takeOverDistinctAggregates(
+      RelOptPlanner planner, AggregateExpandRule expand) {
+    Predicate<Aggregate> isOurs = rel -> rel.containsDistinctCall() && expand.accepts(rel);
+    planner.addRule(
+        Conversion.rule(
+            "PendingAggregateRule",
+            LogicalAggregate.class,
+            rel -> isOurs.test(rel) && CompiledAggregate.hasImplementors(rel),
+            PendingAggregate::of));
+    if (planner.removeRule(CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES)) {
+      planner.addRule(
+          CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES
+              .config
+              .withOperandSupplier(
+                  b -> b.operand(LogicalAggregate.class).predicate(isOurs.negate()).anyInputs())
+              .toRule());
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.whittle.enumerable.plan;
+
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.convert.ConverterRule;
+
+/** A rule that implements one class of logical operator in the enumerable convention. */
+final class Conversion extends ConverterRule {
+  private final Function<RelNode, RelNode> convert;
+
+  private Conversion(Config config, Function<RelNode, RelNode> convert) {
+    super(config);
+    this.convert = convert;
+  }
+
+  static <R extends RelNode> RelOptRule rule(
+      String name, Class<R> type, Predicate<R> applies, Function<R, RelNode> convert) {
+    return Config.INSTANCE
+        .withConversion(type, applies, Convention.NONE, EnumerableConvention.INSTANCE, name)
+        .withRuleFactory(config -> new Conversion(config, rel -> convert.apply(type.cast(rel))))
+        .toRule();
+  }
+
+  /** Returns the only input of {@code rel}, in the enumerable convention and in any order. */
+  static RelNode input(RelNode rel) {
+    return convert(rel.getInput(0), rel.getCluster().traitSetOf(EnumerableConvention.INSTANCE));
+  }
+
+  @Override
+  public RelNode convert(RelNode rel) {
+    return convert.apply(rel);
+  }
+}

@@ -1,0 +1,103 @@
+package dev.whittle.enumerable.plan;
+
+import dev.whittle.rex.Stability;
+import java.util.List;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.SingleRel;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.apiguardian.api.API;
+
+/**
+ * An operator that does nothing, and that no rule of Calcite's can see through.
+ *
+ * <p>Calcite's merge and transpose rules copy and move calls without asking whether they are
+ * deterministic. A fence keeps them away, and is taken out once they have run.
+ */
+@API(status = API.Status.INTERNAL)
+public final class Fence extends SingleRel implements EnumerableRel {
+  private static final RelOptRule TO_ENUMERABLE =
+      Conversion.rule(
+          "FenceRule",
+          Fence.class,
+          fence -> true,
+          fence -> {
+            RelTraitSet traits = fence.getTraitSet().replace(EnumerableConvention.INSTANCE);
+            return new Fence(traits, RelOptRule.convert(fence.getInput(), traits));
+          });
+
+  private Fence(RelTraitSet traits, RelNode input) {
+    super(input.getCluster(), traits, input);
+  }
+
+  /** Fences each operator whose calls must stay where they are, unless it already is. */
+  public static RelNode protect(RelNode rel) {
+    if (rel instanceof Fence fence) {
+      return Plans.mapInputs(fence, fenced -> Plans.mapInputs(fenced, Fence::protect));
+    }
+    RelNode result = Plans.mapInputs(rel, Fence::protect);
+    if (result.getConvention() != Convention.NONE) {
+      return result;
+    }
+    if (result instanceof Project project
+        && project.getProjects().stream().anyMatch(Fence::stays)) {
+      return above(project);
+    }
+    // Pushed below an Aggregate, a draw for each group would become one for each row.
+    if (result instanceof Filter filter
+        && Stability.of(filter.getCondition()) == Stability.VOLATILE
+        && !(filter.getInput() instanceof Fence)
+        && canPushFurther(filter.getInput())) {
+      return Plans.mapInputs(filter, Fence::above);
+    }
+    return result;
+  }
+
+  private static boolean canPushFurther(RelNode rel) {
+    return rel instanceof Aggregate
+        || ((rel instanceof Project || rel instanceof Filter) && canPushFurther(rel.getInput(0)));
+  }
+
+  /** A dynamic call is never shared, so a costly one must not be inlined into several uses. */
+  private static boolean stays(RexNode column) {
+    Stability stability = Stability.of(column);
+    return stability == Stability.VOLATILE
+        || (stability == Stability.DYNAMIC && callsUserFunction(column));
+  }
+
+  private static boolean callsUserFunction(RexNode node) {
+    return node instanceof RexCall call
+        && (call.getOperator() instanceof SqlUserDefinedFunction
+            || call.getOperands().stream().anyMatch(Fence::callsUserFunction));
+  }
+
+  private static RelNode above(RelNode rel) {
+    return new Fence(rel.getTraitSet().simplify(), rel);
+  }
+
+  @Override
+  public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
+    return new Fence(traits, sole(inputs));
+  }
+
+  @Override
+  public void register(RelOptPlanner planner) {
+    planner.addRule(TO_ENUMERABLE);
+  }
+
+  @Override
+  public Result implement(EnumerableRelImplementor implementor, Prefer prefer) {
+    return implementor.visitChild(this, 0, (EnumerableRel) input, prefer);
+  }
+}

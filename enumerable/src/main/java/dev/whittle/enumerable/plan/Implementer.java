@@ -1,0 +1,183 @@
+package dev.whittle.enumerable.plan;
+
+import dev.whittle.enumerable.operator.CompiledAggregate;
+import dev.whittle.enumerable.operator.CompiledCalc;
+import dev.whittle.enumerable.operator.CompiledExpand;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.expand.Expand;
+import dev.whittle.rules.reuse.Layer;
+import org.apache.calcite.adapter.enumerable.EnumerableAggregate;
+import org.apache.calcite.adapter.enumerable.EnumerableCalc;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.adapter.enumerable.EnumerableFilter;
+import org.apache.calcite.adapter.enumerable.EnumerableHashJoin;
+import org.apache.calcite.adapter.enumerable.EnumerableProject;
+import org.apache.calcite.adapter.enumerable.EnumerableValues;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptCostImpl;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.rel.InvalidRelException;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.logical.LogicalValues;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.rex.RexProgramBuilder;
+
+/**
+ * Shares calls in the plan that Volcano chose, and puts compiled operators in it. Operators of
+ * other conventions stay as they are.
+ */
+final class Implementer {
+  private final RuleChoice rules;
+  private final boolean marks;
+
+  Implementer(RuleChoice rules) {
+    this.rules = rules;
+    this.marks = rules.isEnabled(WhittleRules.CALC_MARK);
+  }
+
+  RelNode implement(RelNode plan) {
+    RelNode implemented = implementAll(carry(compileCalcs(plan)));
+    report(implemented);
+    return implemented;
+  }
+
+  private RelNode compileCalcs(RelNode rel) {
+    RelNode node = Plans.mapInputs(rel, this::compileCalcs);
+    if (node instanceof Fence fence) {
+      return fence.getInput();
+    }
+    return isCalc(node) ? calc(node) : node;
+  }
+
+  private RelNode carry(RelNode plan) {
+    // Anywhere else, a value and its second use are already in one Calc.
+    if (!marks
+        || !rules.isEnabled(WhittleRules.CALC_CARRY)
+        || !Plans.contains(plan, rel -> rel instanceof Join || RuleChoice.keepsColumns(rel))) {
+      return plan;
+    }
+    HepProgram program = HepProgram.builder().addRuleInstance(rules.carry()).build();
+    HepPlanner planner = new HepPlanner(program, null, true, null, RelOptCostImpl.FACTORY);
+    planner.setRoot(plan);
+    return planner.findBestExp();
+  }
+
+  private RelNode implementAll(RelNode rel) {
+    return implementTop(Plans.mapInputs(rel, this::implementAll));
+  }
+
+  /** Implements the logical operators that a rule has put over an implemented input. */
+  private RelNode implementLogical(RelNode rel) {
+    return rel.getConvention() != Convention.NONE
+        ? rel
+        : implementTop(Plans.mapInputs(rel, this::implementLogical));
+  }
+
+  private RelNode implementTop(RelNode rel) {
+    if (isCalc(rel)) {
+      return calc(rel);
+    }
+    if (rel instanceof Expand expand) {
+      Expand hoisted =
+          rules.isEnabled(WhittleRules.EXPAND_HOIST) ? rules.hoist().hoist(expand) : expand;
+      return CompiledExpand.of(hoisted, implementLogical(hoisted.getInput()));
+    }
+    if (rel instanceof EnumerableAggregate
+        || rel instanceof PendingAggregate
+        || rel instanceof LogicalAggregate) {
+      return aggregate((Aggregate) rel);
+    }
+    if (rel instanceof LogicalJoin join) {
+      return EnumerableHashJoin.create(
+          join.getLeft(),
+          join.getRight(),
+          join.getCondition(),
+          join.getVariablesSet(),
+          join.getJoinType());
+    }
+    if (rel instanceof LogicalValues values) {
+      return EnumerableValues.create(values.getCluster(), values.getRowType(), values.getTuples());
+    }
+    return rel;
+  }
+
+  private RelNode aggregate(Aggregate aggregate) {
+    RelNode expanded =
+        rules.isEnabled(WhittleRules.AGGREGATE_EXPAND) ? rules.expand().expand(aggregate) : null;
+    if (expanded != null) {
+      return implementLogical(expanded);
+    }
+    if (CompiledAggregate.supports(aggregate)) {
+      return CompiledAggregate.of(aggregate, aggregate.getInput());
+    }
+    try {
+      return new EnumerableAggregate(
+          aggregate.getCluster(),
+          enumerable(aggregate),
+          aggregate.getInput(),
+          aggregate.getGroupSet(),
+          aggregate.getGroupSets(),
+          aggregate.getAggCallList());
+    } catch (InvalidRelException e) {
+      throw new IllegalStateException("Volcano chose an aggregate that cannot run", e);
+    }
+  }
+
+  private static boolean isCalc(RelNode rel) {
+    return rel instanceof EnumerableProject
+        || rel instanceof EnumerableFilter
+        || rel instanceof EnumerableCalc
+        || Layer.isOurs(rel);
+  }
+
+  /** Compiles an operator, and merges it with the compiled Calc below it. */
+  private RelNode calc(RelNode rel) {
+    Layer alone = Layer.read(new ExprGraph(), rel);
+    if (!marks || alone.isPinned()) {
+      return rel instanceof EnumerableCalc
+          ? rel
+          : EnumerableCalc.create(alone.input(), stockProgram(rel));
+    }
+    CompiledCalc calc =
+        rel instanceof CompiledCalc compiled
+            ? compiled
+            : new CompiledCalc(enumerable(rel), alone.input(), alone.program(), rules.policy());
+    if (!(calc.getInput() instanceof CompiledCalc)) {
+      return calc;
+    }
+    Layer fused = Layer.fuse(new ExprGraph(), calc, rules.policy(), CompiledCalc.class::isInstance);
+    return calc.copy(calc.getTraitSet(), fused.input(), fused.program());
+  }
+
+  private static RexProgram stockProgram(RelNode rel) {
+    RexProgramBuilder builder =
+        new RexProgramBuilder(rel.getInput(0).getRowType(), rel.getCluster().getRexBuilder());
+    if (rel instanceof Project project) {
+      project.getNamedProjects().forEach(column -> builder.addProject(column.left, column.right));
+    } else {
+      builder.addIdentity();
+      builder.addCondition(((Filter) rel).getCondition());
+    }
+    return builder.getProgram();
+  }
+
+  private static RelTraitSet enumerable(RelNode rel) {
+    return rel.getTraitSet().replace(EnumerableConvention.INSTANCE);
+  }
+
+  private void report(RelNode rel) {
+    if (rel instanceof CompiledCalc) {
+      rules.mark().report(rel, Layer.read(new ExprGraph(), rel));
+    }
+    rel.getInputs().forEach(this::report);
+  }
+}

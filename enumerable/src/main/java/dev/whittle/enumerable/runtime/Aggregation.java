@@ -1,0 +1,43 @@
+package dev.whittle.enumerable.runtime;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.linq4j.Linq4j;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/** The base of a compiled Aggregate. Groups come out lane by lane, in the order first seen. */
+@API(status = API.Status.INTERNAL)
+public abstract class Aggregation {
+  private final List<List<Object>> groups = new ArrayList<>();
+
+  protected Aggregation(int laneCount) {
+    for (int lane = 0; lane < laneCount; lane++) {
+      groups.add(new ArrayList<>());
+    }
+  }
+
+  /** Reads all rows. The loop is generated so that the JIT sees one query. */
+  public abstract void consume(Enumerator<?> rows);
+
+  public abstract @Nullable Object result(int lane, Object group);
+
+  public final void addGroup(int lane, Object group) {
+    groups.get(lane).add(group);
+  }
+
+  /** Aggregates at once, as Calcite does. Result rows are made only as they are read. */
+  public final Enumerable<@Nullable Object> run(Enumerable<?> input) {
+    try (Enumerator<?> rows = input.enumerator()) {
+      consume(rows);
+    }
+    List<Enumerable<@Nullable Object>> results = new ArrayList<>();
+    for (List<Object> laneGroups : groups) {
+      int lane = results.size();
+      results.add(Linq4j.asEnumerable(laneGroups).select(group -> result(lane, group)));
+    }
+    return results.size() == 1 ? results.get(0) : Linq4j.concat(results);
+  }
+}

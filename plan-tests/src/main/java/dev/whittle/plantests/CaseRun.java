@@ -58,8 +58,8 @@ final class CaseRun {
       checkSettled(after);
       if (RelOptUtil.findAllTables(before).stream().allMatch(CaseRun::hasData)) {
         // A planner runs once, so each plan that runs is made afresh.
-        Outcome expected = execute(connection, before(connection));
-        Outcome actual = execute(connection, optimize(before(connection), new Trace()));
+        Outcome expected = execute(before(connection));
+        Outcome actual = execute(optimize(before(connection), new Trace()));
         checkRows(before, expected, actual, diff);
         checkCalls(expected, actual);
       } else if (!bullets.calls.isEmpty()) {
@@ -129,12 +129,12 @@ final class CaseRun {
     return TABLES_WITH_DATA.stream().anyMatch(kind -> kind.isInstance(implementation));
   }
 
-  private Outcome execute(Connection connection, RelNode plan) {
+  private Outcome execute(RelNode plan) throws Exception {
     host.resetCalls.run();
     Rows rows = new Rows(List.of());
     Throwable error = null;
-    try {
-      rows = Rows.run(connection, plan);
+    try (Connection runner = host.connectToRun()) {
+      rows = Rows.run(runner, plan);
     } catch (SQLException | RuntimeException | ExceptionInInitializerError e) {
       // Generated code computes its constants in a static initializer.
       error = e;

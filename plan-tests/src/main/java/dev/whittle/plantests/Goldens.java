@@ -61,12 +61,21 @@ public final class Goldens {
   }
 
   /**
-   * Opens the connections that convert SQL and run plans, instead of {@code jdbc:calcite:}. Each
-   * must unwrap to {@code CalciteConnection} and to a {@code RelRunner} that can run the operators
-   * that the rules make. The kit closes them.
+   * Opens the connections that convert SQL and run plans, instead of a plain {@code jdbc:calcite:}.
+   * Each must unwrap to {@code CalciteConnection}. The kit closes them.
    */
   public Goldens connection(Callable<Connection> connections) {
     host.connections = connections;
+    return this;
+  }
+
+  /**
+   * Opens other connections to run the plans, for rules that make operators which Calcite cannot
+   * run. Each must have the same tables, and unwrap to {@code CalciteConnection} and {@code
+   * RelRunner}. The kit closes them.
+   */
+  public Goldens runner(Callable<Connection> runners) {
+    host.runners = runners;
     return this;
   }
 

@@ -25,12 +25,20 @@ import org.jspecify.annotations.Nullable;
 final class Host {
   final Map<String, Function<RelBuilder, RelNode>> plans = new TreeMap<>();
   Callable<Connection> connections = () -> DriverManager.getConnection("jdbc:calcite:");
+  @Nullable Callable<Connection> runners;
   Consumer<SchemaPlus> schema = root -> {};
   @Nullable ToIntFunction<String> countCalls;
   Runnable resetCalls = () -> {};
 
   Connection connect() throws Exception {
-    Connection connection = connections.call();
+    return withSchema(connections.call());
+  }
+
+  Connection connectToRun() throws Exception {
+    return withSchema(Objects.requireNonNullElse(runners, connections).call());
+  }
+
+  private Connection withSchema(Connection connection) throws SQLException {
     schema.accept(connection.unwrap(CalciteConnection.class).getRootSchema());
     return connection;
   }

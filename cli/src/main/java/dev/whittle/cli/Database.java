@@ -1,0 +1,81 @@
+package dev.whittle.cli;
+
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.calcite.config.CalciteConnectionConfig;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.schema.Function;
+import org.apache.calcite.schema.impl.AbstractSchema;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.parser.SqlParser;
+import org.apache.calcite.util.Util;
+
+/** A connection through each driver, both over the same tables. */
+record Database(CalciteConnection stock, CalciteConnection whittle) {
+  void create(CreateTable create) throws SQLException {
+    add(create, new ListTable(create.rowType(), false));
+  }
+
+  void add(CreateTable create, ListTable table) throws SQLException {
+    String name = Util.last(create.name().names);
+    for (CalciteConnection connection : List.of(stock, whittle)) {
+      CalciteSchema schema = schemaOf(create.name(), connection);
+      CalciteSchema.TableEntry old = schema.getTable(name, isCaseSensitive());
+      if (old != null) {
+        boolean demo = old.getTable() instanceof ListTable list && list.isDemo();
+        if (create.ifNotExists() && !demo) {
+          return;
+        }
+        if (!create.replace() && !demo) {
+          throw new BadInput(create.name().getParserPosition(), "table '" + name + "' exists");
+        }
+        schema.removeTable(old.name);
+      }
+      schema.add(name, table);
+    }
+  }
+
+  void add(String name, Function function) {
+    stock.getRootSchema().add(name, function);
+    whittle.getRootSchema().add(name, function);
+  }
+
+  ListTable find(SqlIdentifier name) throws SQLException {
+    CalciteSchema.TableEntry entry =
+        schemaOf(name, stock).getTable(Util.last(name.names), isCaseSensitive());
+    if (entry != null && entry.getTable() instanceof ListTable table) {
+      return table;
+    }
+    throw new BadInput(name.getParserPosition(), "the script has created no table '" + name + "'");
+  }
+
+  boolean isCaseSensitive() {
+    return stock.config().caseSensitive();
+  }
+
+  /** Returns how the connections parse SQL. */
+  SqlParser.Config parserConfig() {
+    CalciteConnectionConfig config = stock.config();
+    return SqlParser.config()
+        .withQuoting(config.quoting())
+        .withQuotedCasing(config.quotedCasing())
+        .withUnquotedCasing(config.unquotedCasing())
+        .withConformance(config.conformance());
+  }
+
+  /** Returns the schema that a table's name points into, which is made if it is new. */
+  private CalciteSchema schemaOf(SqlIdentifier table, CalciteConnection connection)
+      throws SQLException {
+    List<String> path = Util.skipLast(table.names);
+    if (path.isEmpty() && connection.getSchema() != null) {
+      path = List.of(connection.getSchema());
+    }
+    CalciteSchema schema = CalciteSchema.from(connection.getRootSchema());
+    for (String name : path) {
+      CalciteSchema child = schema.getSubSchema(name, isCaseSensitive());
+      schema = child != null ? child : schema.add(name, new AbstractSchema());
+    }
+    return schema;
+  }
+}

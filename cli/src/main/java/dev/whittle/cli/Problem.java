@@ -1,0 +1,63 @@
+package dev.whittle.cli;
+
+import com.google.common.base.Throwables;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.parser.SqlParseException;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/**
+ * The cause of an error in one line, and where in its statement it lies.
+ *
+ * @param line counted from 1, or 0 if the error has no position
+ */
+record Problem(int line, int column, String message) {
+  private static final Pattern STRAY_CHARACTER =
+      Pattern.compile("Lexical error .*\\((\\d+)\\), after : \"\"");
+
+  /** Digs the cause out of the exceptions that Calcite wraps it in. */
+  static Problem of(Throwable error) {
+    List<Throwable> chain = Throwables.getCausalChain(error);
+    Throwable root = chain.get(chain.size() - 1);
+    if (root instanceof StackOverflowError) {
+      return new Problem(0, 0, "the statement is nested too deeply");
+    }
+    for (Throwable link : chain) {
+      if (link instanceof BadInput bad) {
+        return bad.problem();
+      }
+      if (link instanceof SqlParseException parse && parse.getPos() != null) {
+        SqlParserPos at = parse.getPos();
+        return new Problem(at.getLineNum(), at.getColumnNum(), syntaxError(parse));
+      }
+      if (link instanceof CalciteContextException context && context.getCause() != null) {
+        return new Problem(
+            context.getPosLine(), context.getPosColumn(), firstLine(context.getCause()));
+      }
+    }
+    return new Problem(0, 0, firstLine(root));
+  }
+
+  /** Drops the position in the message, which counts from the statement and not from the file. */
+  private static String syntaxError(SqlParseException error) {
+    Matcher stray = STRAY_CHARACTER.matcher(firstLine(error));
+    if (stray.matches()) {
+      int code = Integer.parseInt(stray.group(1));
+      return "unexpected character '%c' (U+%04X)".formatted(code, code);
+    }
+    return firstLine(error)
+        .replaceFirst(" at line \\d+, column \\d+\\.?", "")
+        .replaceFirst("^Encountered \"<EOF>\"", "the statement ends too soon")
+        .replaceFirst("^Encountered \"\\\\['\"]\"$", "this quote is never closed")
+        .replaceFirst("^Encountered", "syntax error at");
+  }
+
+  private static String firstLine(Throwable error) {
+    String message = error.getMessage();
+    return message == null || message.isBlank()
+        ? error.getClass().getSimpleName()
+        : message.strip().lines().findFirst().orElseThrow();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.whittle.cli;
+
+import java.io.PrintWriter;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import picocli.CommandLine.Command;
+
+/** {@code whittle run}. */
+@Command(name = "run", description = "Runs each query through Whittle, and prints its rows.")
+final class RunCommand extends ScriptCommand {
+  @Override
+  void handle(Statement statement, Database database, PrintWriter out) throws SQLException {
+    try (PreparedStatement query = database.whittle().prepareStatement(statement.sql());
+        ResultSet rows = query.executeQuery()) {
+      RowPrinter.print(rows, out);
+    }
+    out.println();
+  }
+}

@@ -1,0 +1,25 @@
+-- A tour of Whittle's three rewrites, on the demo schema.
+--
+--   ./whittle explain examples/tour.sql    shows stock Calcite's plans against Whittle's
+--   ./whittle run examples/tour.sql        prints the rows
+
+-- 1. Nested fields go below the join, which then carries two strings instead of two structs.
+SELECT o.id, o.ship.city, c.profile.tier
+FROM orders AS o
+LEFT JOIN customers AS c ON o.customer_id = c.id
+WHERE o.id <= 5;
+
+-- 2. A call that the branches of an Expand share goes into a Project below it.
+--    parse_ts is a Java function that turns text into seconds since 1970.
+SELECT channel,
+  COUNT(DISTINCT CASE WHEN parse_ts(ts) < 1735776000 THEN customer_id END) AS first_day,
+  COUNT(DISTINCT CASE WHEN parse_ts(ts) < 1736294400 THEN customer_id END) AS first_week,
+  COUNT(DISTINCT CASE WHEN parse_ts(ts) < 1738368000 THEN customer_id END) AS first_month
+FROM events
+GROUP BY ROLLUP (channel)
+ORDER BY channel;
+
+-- 3. One call serves the condition and the projections.
+SELECT id, parse_ts(ts) / 86400 AS epoch_day, MOD(parse_ts(ts), 86400) AS second_of_day
+FROM events
+WHERE parse_ts(ts) < 1735696800;

@@ -19,11 +19,12 @@ import org.apache.calcite.avatica.util.Quoting;
  * in one.
  */
 final class Script {
-  private static final String SKIPPED = "\\s++|(?:--|//)[^\\n]*+|/\\*.*?\\*/";
+  private static final String SKIPPED = "[\\s\\h]++|(?:--|//)[^\\n]*+|/\\*.*?\\*/";
   private static final String QUOTED =
       "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\"|`[^`]*+`";
   private static final String BRACKETED = "\\[[^]]*+]";
   private static final String BACKSLASHED = "'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"";
+  private static final Pattern ODD_SPACE = Pattern.compile("[\\h&&[^ \\t]]");
 
   private Script() {}
 
@@ -47,6 +48,7 @@ final class Script {
     String text = saved.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n") + "\n;";
     List<Statement> statements = new ArrayList<>();
     Matcher token = tokens(quoting).matcher(text);
+    StringBuilder sql = new StringBuilder(text);
     int start = -1;
     int end = 0;
     int line = 1;
@@ -56,12 +58,19 @@ final class Script {
         if (token.start("skipped") < 0) {
           start = start < 0 ? token.start() : start;
           end = token.end();
+        } else {
+          // SQL pasted from a page has no-break spaces, which Calcite takes for letters.
+          ODD_SPACE
+              .matcher(text)
+              .region(token.start(), token.end())
+              .results()
+              .forEach(space -> sql.setCharAt(space.start(), ' '));
         }
       } else if (start >= 0) {
         line += (int) text.substring(counted, start).chars().filter(c -> c == '\n').count();
         counted = start;
         int column = start - text.lastIndexOf('\n', start);
-        statements.add(new Statement(file, line, column, text.substring(start, end)));
+        statements.add(new Statement(file, line, column, sql.substring(start, end)));
         start = -1;
       }
     }

@@ -228,7 +228,8 @@
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.whittle -XepOpt:NullAway:AcknowledgeRestrictiveAnnotations=true</arg>
+                    <!-- The check that is off flags Calcite's idiom of a Config.DEFAULT. -->
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:ClassInitializationDeadlock:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.whittle -XepOpt:NullAway:AcknowledgeRestrictiveAnnotations=true</arg>
                     <arg>-J-XX:TieredStopAtLevel=1</arg>
                     <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                     <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>

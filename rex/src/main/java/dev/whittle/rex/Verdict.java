@@ -133,7 +133,10 @@ public final class Verdict {
     }
     List<String> refusals = new ArrayList<>();
     unstable.elementSet().stream().filter(text -> unstable.count(text) > 1).forEach(refusals::add);
-    with(Reuse.TOO_CHEAP).forEach(node -> refusals.add(refusal(node, columnNames, "is too cheap")));
+    // Beside a saving, the arithmetic around it is no news.
+    if (shared().isEmpty()) {
+      with(Reuse.TOO_CHEAP).forEach(e -> refusals.add(refusal(e, columnNames, "is too cheap")));
+    }
     return refusals;
   }
 

@@ -9,17 +9,18 @@ import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.jspecify.annotations.Nullable;
 
-/** Converts SQL so that each written call of a non-deterministic function stays one call. */
+/** Converts a query with user or non-deterministic functions as it is written, call for call. */
 final class WhittleConverter extends SqlToRelConverter {
   private final RelOptTable.ViewExpander views;
   private final SqlValidator sqlValidator;
   private final SqlRexConvertletTable convertlets;
-  private final boolean keepsProjects;
+  private final boolean verbatim;
 
   WhittleConverter(
       RelOptTable.ViewExpander views,
@@ -38,36 +39,40 @@ final class WhittleConverter extends SqlToRelConverter {
       RelOptCluster cluster,
       SqlRexConvertletTable convertlets,
       Config config,
-      boolean keepsProjects) {
+      boolean verbatim) {
     super(views, validator, catalog, cluster, new CallSites(convertlets), config);
     this.views = views;
     this.sqlValidator = validator;
     this.convertlets = convertlets;
-    this.keepsProjects = keepsProjects;
+    this.verbatim = verbatim;
   }
 
   @Override
   public RelRoot convertQuery(SqlNode query, boolean needsValidation, boolean top) {
     SqlNode validated = needsValidation ? sqlValidator.validate(query) : query;
-    if (keepsProjects || !hasUnstableCall(validated)) {
+    if (verbatim || !needsCare(validated)) {
       return super.convertQuery(validated, false, top);
     }
-    // A converter's builder inlines a sub-query's columns, and is set up for good when it is made.
-    Config noMerging = config().addRelBuilderConfigTransform(builder -> builder.withBloat(-1));
+    // A converter's builder inlines and simplifies, and is set up for good when it is made.
+    Config asWritten =
+        config().addRelBuilderConfigTransform(builder -> builder.withBloat(-1).withSimplify(false));
     SqlToRelConverter converter =
         new WhittleConverter(
-            views, sqlValidator, catalogReader, cluster, convertlets, noMerging, true);
+            views, sqlValidator, catalogReader, cluster, convertlets, asWritten, true);
     RelRoot root = converter.convertQuery(validated, false, top);
-    return root.withRel(Fence.protect(root.rel));
+    // The query around a view may have an ordinary converter.
+    return sqlValidator.config().embeddedQuery() ? root.withRel(Fence.protect(root.rel)) : root;
   }
 
-  private static boolean hasUnstableCall(SqlNode query) {
+  private static boolean needsCare(SqlNode query) {
     boolean[] found = {false};
     query.accept(
         new SqlBasicVisitor<@Nullable Void>() {
           @Override
           public @Nullable Void visit(SqlCall call) {
-            found[0] |= Stability.of(call.getOperator()) != Stability.STABLE;
+            found[0] |=
+                call.getOperator() instanceof SqlUserDefinedFunction
+                    || Stability.of(call.getOperator()) != Stability.STABLE;
             return super.visit(call);
           }
         });

@@ -3,6 +3,7 @@ package dev.whittle.enumerable.jdbc;
 import com.google.common.base.Throwables;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.enumerable.plan.Fence;
+import dev.whittle.enumerable.plan.Seals;
 import java.lang.reflect.Type;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -12,7 +13,7 @@ import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalcitePrepareImpl;
-import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.runtime.Hook;
@@ -98,10 +99,10 @@ final class WhittlePrepare extends CalcitePrepareImpl {
           config.withTopDownGeneralDecorrelationEnabled(topDown));
     }
 
-    /** Trimming merges Projects, and is the first step for a plan that was built by hand. */
+    /** The first step after conversion, and for a plan that was built by hand. */
     @Override
-    protected RelRoot trimUnusedFields(RelRoot root) {
-      return super.trimUnusedFields(root.withRel(Fence.protect(root.rel)));
+    public RelNode flattenTypes(RelNode rel, boolean restructure) {
+      return Seals.seal(Fence.protect(super.flattenTypes(rel, restructure)));
     }
   }
 }

@@ -66,6 +66,7 @@ public final class CompiledProgram implements Program {
                 Programs.trim(),
                 step(plan -> NestedRules.prune(plan, rules::isEnabled)),
                 this::planByCost,
+                step(Seals::open),
                 rules.isEnabled(WhittleRules.CALC_MARK) ? step(p -> p) : Programs.calc(METADATA),
                 step(new Implementer(rules)::implement));
     return program.run(planner, rel, required, materializations, lattices);

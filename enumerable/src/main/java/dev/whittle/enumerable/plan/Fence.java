@@ -14,9 +14,7 @@ import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apiguardian.api.API;
 
 /**
@@ -73,13 +71,7 @@ public final class Fence extends SingleRel implements EnumerableRel {
   private static boolean stays(RexNode column) {
     Stability stability = Stability.of(column);
     return stability == Stability.VOLATILE
-        || (stability == Stability.DYNAMIC && callsUserFunction(column));
-  }
-
-  private static boolean callsUserFunction(RexNode node) {
-    return node instanceof RexCall call
-        && (call.getOperator() instanceof SqlUserDefinedFunction
-            || call.getOperands().stream().anyMatch(Fence::callsUserFunction));
+        || (stability == Stability.DYNAMIC && Seals.callsUserFunction(column));
   }
 
   private static RelNode above(RelNode rel) {

@@ -2,8 +2,8 @@ package dev.whittle.rules.expand;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
-import java.math.BigDecimal;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -92,7 +92,7 @@ record Measure(SqlAggFunction function, boolean distinct, List<Expr> args, @Null
 
   private static boolean isZero(RexLiteral literal) {
     return SqlTypeUtil.isIntType(literal.getType())
-        && BigDecimal.ZERO.equals(literal.getValueAs(BigDecimal.class));
+        && Objects.equals(literal.getValueAs(Long.class), 0L);
   }
 
   /** SUM differs from $SUM0 only for a group in which it sees no value. */

@@ -1,0 +1,112 @@
+package dev.whittle.enumerable.plan;
+
+import dev.whittle.rex.Stability;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.adapter.enumerable.CallImplementor;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.schema.FunctionParameter;
+import org.apache.calcite.schema.ImplementableFunction;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function that stands for an expression, so that Calcite can move it but cannot look inside. Its
+ * operands are the columns that the expression reads.
+ */
+final class Sealed extends SqlUserDefinedFunction {
+  private final RexNode body;
+  private final Stability stability;
+
+  private Sealed(RexNode body) {
+    super(
+        // Calcite compares some expressions by their text.
+        new SqlIdentifier("SEALED[" + body + "]", SqlParserPos.ZERO),
+        SqlKind.OTHER_FUNCTION,
+        ReturnTypes.explicit(body.getType()),
+        (binding, returnType, operandTypes) -> {},
+        null,
+        new Inlining());
+    this.body = body;
+    this.stability = Stability.of(body);
+  }
+
+  static RexNode seal(RexNode node, RexBuilder rexBuilder) {
+    List<RexNode> operands = new ArrayList<>();
+    Sealed function = new Sealed(withParameters(node, operands));
+    return rexBuilder.makeCall(node.getType(), function, operands);
+  }
+
+  private static RexNode withParameters(RexNode node, List<RexNode> operands) {
+    if (node instanceof RexLiteral) {
+      return node;
+    }
+    if (node instanceof RexCall call && !(call instanceof RexOver || call instanceof RexSubQuery)) {
+      return call.clone(
+          call.getType(),
+          call.getOperands().stream().map(e -> withParameters(e, operands)).toList());
+    }
+    if (!operands.contains(node)) {
+      operands.add(node);
+    }
+    return new RexInputRef(operands.indexOf(node), node.getType());
+  }
+
+  /** Returns the expression that a call of this function stands for. */
+  RexNode open(List<RexNode> operands) {
+    return body.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitInputRef(RexInputRef parameter) {
+            return operands.get(parameter.getIndex());
+          }
+        });
+  }
+
+  @Override
+  public boolean isDeterministic() {
+    return stability != Stability.VOLATILE;
+  }
+
+  @Override
+  public boolean isDynamicFunction() {
+    return stability == Stability.DYNAMIC;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Sealed sealed && body.equals(sealed.body);
+  }
+
+  @Override
+  public int hashCode() {
+    return body.hashCode();
+  }
+
+  /** Runs a call that is left where we cannot open it, as in a filter handed to a table. */
+  private static final class Inlining implements ImplementableFunction {
+    @Override
+    public List<FunctionParameter> getParameters() {
+      return List.of();
+    }
+
+    @Override
+    public CallImplementor getImplementor() {
+      return (translator, call, nullAs) -> {
+        RexNode opened = ((Sealed) call.getOperator()).open(call.getOperands());
+        return translator.translateList(List.of(opened), nullAs).get(0);
+      };
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.whittle.enumerable.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLambda;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.apiguardian.api.API;
+
+/**
+ * Keeps Calcite's simplifier away from the logic around user functions.
+ *
+ * <p>The simplifier reorders AND and OR, which can take a call out from behind its guard. It also
+ * rewrites one expression differently in a filter and in a projection, which makes one call look
+ * like two. Expressions of built-in functions are left to it, as a source may want them pushed.
+ */
+@API(status = API.Status.INTERNAL)
+public final class Seals {
+  private static final Set<SqlKind> LOGIC =
+      Set.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT, SqlKind.CASE, SqlKind.COALESCE);
+
+  private Seals() {}
+
+  /** Seals expressions throughout a logical plan. */
+  public static RelNode seal(RelNode rel) {
+    RelNode node = Plans.mapInputs(rel, Seals::seal);
+    if (node.getConvention() != Convention.NONE) {
+      return node;
+    }
+    Sealer sealer = new Sealer(node.getCluster().getRexBuilder());
+    if (node instanceof Filter filter) {
+      RexNode condition = sealer.conjuncts(filter.getCondition(), false);
+      return condition.equals(filter.getCondition())
+          ? filter
+          : filter.copy(filter.getTraitSet(), filter.getInput(), condition);
+    }
+    if (node instanceof Join join) {
+      RexNode condition = sealer.conjuncts(join.getCondition(), false);
+      return condition.equals(join.getCondition())
+          ? join
+          : join.copy(
+              join.getTraitSet(),
+              condition,
+              join.getLeft(),
+              join.getRight(),
+              join.getJoinType(),
+              join.isSemiJoinDone());
+    }
+    return node instanceof Project ? node.accept(sealer) : node;
+  }
+
+  /** Gives the operators of a plan their expressions back. */
+  static RelNode open(RelNode rel) {
+    return Plans.mapInputs(rel, Seals::open)
+        .accept(
+            new RexShuttle() {
+              @Override
+              public RexNode visitCall(RexCall call) {
+                RexCall visited = (RexCall) super.visitCall(call);
+                return call.getOperator() instanceof Sealed sealed
+                    ? sealed.open(visited.getOperands())
+                    : visited;
+              }
+            });
+  }
+
+  static boolean callsUserFunction(RexNode node) {
+    return node instanceof RexCall call
+        && (call.getOperator() instanceof SqlUserDefinedFunction
+            || call.getOperands().stream().anyMatch(Seals::callsUserFunction));
+  }
+
+  /** Seals the logic that holds a user function, or is an argument of one. */
+  private static final class Sealer extends RexShuttle {
+    private final RexBuilder rexBuilder;
+    private int enclosingFunctions;
+
+    Sealer(RexBuilder rexBuilder) {
+      this.rexBuilder = rexBuilder;
+    }
+
+    /** Conjuncts stay apart, so that each can be pushed down or become a join key. */
+    RexNode conjuncts(RexNode condition, boolean guardsCall) {
+      if (!(condition instanceof RexCall and) || !and.isA(SqlKind.AND)) {
+        // The simplifier moves a NOT to the end.
+        return guardsCall && condition.isA(SqlKind.NOT) && !hasSubQuery(condition)
+            ? Sealed.seal(condition, rexBuilder)
+            : condition.accept(this);
+      }
+      List<RexNode> terms = new ArrayList<>(and.getOperands());
+      boolean callFollows = guardsCall;
+      for (int i = terms.size() - 1; i >= 0; i--) {
+        terms.set(i, conjuncts(terms.get(i), callFollows));
+        callFollows |= callsUserFunction(and.getOperands().get(i));
+      }
+      return and.clone(and.getType(), terms);
+    }
+
+    private static boolean hasSubQuery(RexNode node) {
+      return RexUtil.SubQueryFinder.find(node) != null;
+    }
+
+    @Override
+    public RexNode visitCall(RexCall call) {
+      boolean isLogic =
+          LOGIC.contains(call.getKind())
+              || (enclosingFunctions > 0 && SqlTypeUtil.isBoolean(call.getType()));
+      if (isLogic && (enclosingFunctions > 0 || callsUserFunction(call))) {
+        return Sealed.seal(call, rexBuilder);
+      }
+      int step = call.getOperator() instanceof SqlUserDefinedFunction ? 1 : 0;
+      enclosingFunctions += step;
+      RexNode visited = super.visitCall(call);
+      enclosingFunctions -= step;
+      return visited;
+    }
+
+    @Override
+    public RexNode visitLambda(RexLambda lambda) {
+      return lambda;
+    }
+
+    @Override
+    public RexNode visitSubQuery(RexSubQuery subQuery) {
+      RexSubQuery visited = (RexSubQuery) super.visitSubQuery(subQuery);
+      RelNode sealed = seal(Fence.protect(visited.rel));
+      return sealed.equals(visited.rel) ? visited : visited.clone(sealed);
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.whittle.quidem;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+
+/** SQL functions that note which written call ran for which row. */
+public final class Traced {
+  private static final Multiset<String> CALLS = HashMultiset.create();
+
+  private Traced() {}
+
+  /** Turns NULL into 1, and 2 into NULL. */
+  public static Integer seen(int tag, int row, Integer value) {
+    CALLS.add("call " + tag + " on row " + row);
+    if (value == null) {
+      return 1;
+    }
+    return value == 2 ? null : value;
+  }
+
+  /** Throws for 0. */
+  public static Integer risky(int tag, int row, Integer value) {
+    Integer result = seen(tag, row, value);
+    return result == null ? null : 2 / result;
+  }
+
+  /** Returns the calls since the last time. */
+  static Multiset<String> take() {
+    Multiset<String> calls = HashMultiset.create(CALLS);
+    CALLS.clear();
+    return calls;
+  }
+}

@@ -135,6 +135,8 @@
           <configuration>
             <!-- Tests compile thousands of short-lived classes; the second JIT tier only costs time. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <!-- A planner that does not settle fails the build, rather than holding it up. -->
+            <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>
         <plugin>

@@ -26,6 +26,7 @@ class WhittleGoldensTest {
         .program((planner, rel, traits, views, lattices) -> WhittlePrograms.optimize(rel))
         .trace(log -> Decisions.listen(decision -> report(decision, log)))
         .calls(Functions::calls, Functions::reset)
+        .demandCoverage()
         .tests();
   }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlExplainLevel;
 
@@ -24,6 +25,14 @@ final class Attempts {
       CacheBuilder.newBuilder()
           .weakKeys()
           .build(CacheLoader.from(() -> ConcurrentHashMultiset.create()));
+
+  /**
+   * Returns whether the planner would keep a hoisted column. Volcano would not, as its costs ignore
+   * calls; and it would never finish, as each wider row starts a new set for the merge rules.
+   */
+  static boolean canLast(RelOptRuleCall call) {
+    return !(call.getPlanner() instanceof VolcanoPlanner);
+  }
 
   /** Counts a firing on {@code rel}, and returns whether to go ahead with it. */
   boolean allow(RelOptRuleCall call, RelNode rel) {

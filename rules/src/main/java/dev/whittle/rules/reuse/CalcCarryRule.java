@@ -39,7 +39,7 @@ import org.immutables.value.Value;
  *       a value.
  * </ul>
  *
- * <p>It ends because each firing moves a call down the plan.
+ * <p>It ends because each firing moves a call down the plan. In Volcano it does nothing.
  */
 @Value.Enclosing
 public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
@@ -48,6 +48,11 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
 
   private CalcCarryRule(Config config) {
     super(config);
+  }
+
+  @Override
+  public boolean matches(RelOptRuleCall call) {
+    return Attempts.canLast(call);
   }
 
   @Override

@@ -32,7 +32,8 @@ import org.immutables.value.Value;
  * </ul>
  *
  * <p>It ends because no operator that it makes repeats a call that can be hoisted. Run it after
- * Calcite's merge rules, which undo it; beside them, it gives up after a while.
+ * Calcite's merge rules, which undo it; beside them, it gives up after a while. In Volcano it does
+ * nothing.
  */
 @Value.Enclosing
 public final class CalcStackRule extends RelRule<CalcStackRule.Config>
@@ -41,6 +42,11 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
 
   private CalcStackRule(Config config) {
     super(config);
+  }
+
+  @Override
+  public boolean matches(RelOptRuleCall call) {
+    return Attempts.canLast(call);
   }
 
   @Override

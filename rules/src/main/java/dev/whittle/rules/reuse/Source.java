@@ -5,7 +5,6 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -42,9 +41,6 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
     private final ReusePolicy policy;
     private final RelNode like;
 
-    /** Volcano's sets can form a cycle. */
-    private final Set<RelNode> path = new HashSet<>();
-
     Tracer(ExprGraph graph, CalcCarryRule.Config config, RelNode like) {
       this.graph = graph;
       this.config = config;
@@ -54,7 +50,7 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
 
     Source trace(RelNode input) {
       RelNode rel = input.stripped();
-      if (rel.getConvention() != like.getConvention() || !path.add(rel)) {
+      if (rel.getConvention() != like.getConvention()) {
         return opaque(input);
       }
       Source source;
@@ -76,7 +72,6 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
       } else {
         source = opaque(input);
       }
-      path.remove(rel);
       return source;
     }
 

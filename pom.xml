@@ -25,6 +25,7 @@
     <module>plan-tests</module>
     <module>cli</module>
     <module>quidem</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -77,6 +78,11 @@
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
         <version>${guava.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>2.0.0.1</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

@@ -1,6 +1,7 @@
 package dev.whittle.quidem;
 
 import static org.apache.calcite.sql.type.SqlTypeName.INTEGER;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.google.common.collect.Multiset;
@@ -65,7 +66,7 @@ class ExpressionPropertyTest {
             .formatted(
                 columns.stream().map(Term::sql).collect(Collectors.joining(", ")), where.sql());
     try (Connection connection = connect(table)) {
-      assertEquals(expected, Queries.rows(connection, sql), sql);
+      assertEquals(expected, assertDoesNotThrow(() -> Queries.rows(connection, sql), sql), sql);
     }
     Multiset<String> calls = Traced.take();
     assertEquals(Set.of(), Sets.difference(calls.elementSet(), allowed), sql);

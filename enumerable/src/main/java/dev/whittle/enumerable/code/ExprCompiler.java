@@ -114,7 +114,8 @@ public final class ExprCompiler {
     List<Expr> operands = expr.operands();
     return switch (expr.kind()) {
       case AND, OR -> controlFlow.logic(expr.kind() == SqlKind.AND, lowering.operands(expr), block);
-      case CASE -> controlFlow.caseWhen(expr.type(), lowering.operands(expr), block);
+      case CASE ->
+          controlFlow.caseWhen(expr.type(), lowering.caseOperands(expr, shared::add), block);
       case COALESCE -> controlFlow.coalesce(expr.type(), lowering.operands(expr), block);
       case SEARCH -> value(expandSearch(expr), block);
       case IS_TRUE -> bool(test(operands.get(0), block), block);

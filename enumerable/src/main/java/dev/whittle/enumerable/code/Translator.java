@@ -22,6 +22,7 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.RexWriter;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -145,9 +146,28 @@ public final class Translator {
                   nodes -> template.clone(notNull(call.type()), nodes),
                   inner));
     }
-    Expression java =
-        translate(call, operands, false, nodes -> RexWriter.withOperands(call, nodes), block);
+    Expression java = translate(call, operands, false, nodes -> withOperands(call, nodes), block);
     return Value.of(block.let("value", java));
+  }
+
+  /**
+   * Lets a NULL through a call that is typed NOT NULL. Calcite's simplifier takes {@code CAST(x)
+   * NOT NULL} out from behind {@code x IS NOT NULL}, and its generator then reads NULL as 0.
+   */
+  private RexNode withOperands(Expr call, List<RexNode> operands) {
+    boolean meetsNull = call.kind() == SqlKind.CAST && operands.get(0).getType().isNullable();
+    for (int i = 0; i < operands.size(); i++) {
+      meetsNull |= !operands.get(i).getType().equals(call.operands().get(i).type());
+    }
+    return meetsNull
+            && Primitive.is(javaType(call.type()))
+            && call.template() instanceof RexCall rex
+        ? rex.clone(nullable(call.type()), operands)
+        : RexWriter.withOperands(call, operands);
+  }
+
+  private RelDataType nullable(RelDataType type) {
+    return types.createTypeWithNullability(types.toSql(type), true);
   }
 
   private Expression translate(
@@ -164,6 +184,9 @@ public final class Translator {
       if (operand == null) {
         nodes.add(call.operands().get(i).template());
       } else {
+        if (operand.mayBeNull() && Primitive.is(javaType(type))) {
+          type = nullable(type);
+        }
         nodes.add(new RexInputRef(inputs.size(), notNull ? notNull(type) : type));
         Expression java = notNull ? operand.as(notNullJavaType(type)) : asOperand(operand, type);
         inputs.add(java instanceof ParameterExpression ? java : block.let("operand", java));
@@ -177,7 +200,10 @@ public final class Translator {
   /** Returns a value in the form that Calcite's generators expect for its type. */
   public Expression asOperand(Value value, RelDataType type) {
     Type expected = javaType(type);
-    boolean isNumber = Primitive.ofBoxOr(expected) != null && !expected.equals(Void.class);
+    boolean isNumber =
+        Primitive.ofBoxOr(expected) != null
+            && !expected.equals(Void.class)
+            && !value.java().type.equals(Date.class);
     return isNumber || value.isNull().equals(Value.TRUE) ? value.as(expected) : value.boxed();
   }
 
@@ -202,10 +228,10 @@ public final class Translator {
             .allMatch(e -> isPlainPrimitive(e.type()) && !RexLiteral.isNullLiteral(e.template()));
   }
 
+  /** Not the small integers, whose overflow Calcite checks only if they are NOT NULL. */
   private static boolean isPlainPrimitive(RelDataType type) {
     return switch (type.getSqlTypeName()) {
-      case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, REAL, FLOAT, DOUBLE, DATE, TIMESTAMP ->
-          true;
+      case BOOLEAN, INTEGER, BIGINT, REAL, FLOAT, DOUBLE, DATE, TIMESTAMP -> true;
       default -> false;
     };
   }
@@ -216,7 +242,7 @@ public final class Translator {
       return false;
     }
     RelDataType from = call.operands().get(0).type();
-    if (!SqlTypeUtil.isIntType(from) || (from.isNullable() && !call.type().isNullable())) {
+    if (!SqlTypeUtil.isIntType(from)) {
       return false;
     }
     Primitive source = Primitive.of(notNullJavaType(from));

@@ -2,8 +2,7 @@ package dev.whittle.enumerable.jdbc;
 
 import com.google.common.base.Throwables;
 import dev.whittle.enumerable.plan.CompiledProgram;
-import dev.whittle.enumerable.plan.Fence;
-import dev.whittle.enumerable.plan.Seals;
+import dev.whittle.enumerable.plan.Handover;
 import java.lang.reflect.Type;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -102,7 +101,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
     /** The first step after conversion, and for a plan that was built by hand. */
     @Override
     public RelNode flattenTypes(RelNode rel, boolean restructure) {
-      return Seals.seal(Fence.protect(super.flattenTypes(rel, restructure)));
+      return Handover.prepare(super.flattenTypes(rel, restructure));
     }
   }
 }

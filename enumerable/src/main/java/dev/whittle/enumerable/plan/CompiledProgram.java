@@ -57,7 +57,7 @@ public final class CompiledProgram implements Program {
         !required.contains(EnumerableConvention.INSTANCE)
             ? Programs.standard()
             : Programs.sequence(
-                step(Fence::protect),
+                step(Handover::prepare),
                 Programs.subQuery(METADATA),
                 // Sub-queries have only now become part of the tree.
                 step(Fence::protect),

@@ -1,20 +1,30 @@
 package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.Stability;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.mapping.Mapping;
+import org.apache.calcite.util.mapping.Mappings;
 import org.apiguardian.api.API;
 
 /**
@@ -50,7 +60,7 @@ public final class Fence extends SingleRel implements EnumerableRel {
     }
     if (result instanceof Project project
         && project.getProjects().stream().anyMatch(Fence::stays)) {
-      return above(project);
+      return split(project);
     }
     // Pushed below an Aggregate, a draw for each group would become one for each row.
     if (result instanceof Filter filter
@@ -60,6 +70,31 @@ public final class Fence extends SingleRel implements EnumerableRel {
       return Plans.mapInputs(filter, Fence::above);
     }
     return result;
+  }
+
+  /** Leaves the other columns above the fence, where they can still be trimmed or put off. */
+  private static RelNode split(Project project) {
+    List<RexNode> free = project.getProjects().stream().filter(e -> !stays(e)).toList();
+    if (!project.getVariablesSet().isEmpty()
+        || free.stream().allMatch(e -> !(e instanceof RexCall))) {
+      return above(project);
+    }
+    RelNode input = project.getInput();
+    ImmutableBitSet read = RelOptUtil.InputFinder.bits(free, null);
+    Mapping moved = Mappings.target(read.asList(), input.getRowType().getFieldCount());
+    List<RexNode> lower = new ArrayList<>();
+    read.forEach(index -> lower.add(RexInputRef.of(index, input.getRowType())));
+    List<RexNode> upper = new ArrayList<>();
+    for (RexNode column : project.getProjects()) {
+      if (stays(column)) {
+        upper.add(new RexInputRef(lower.size(), column.getType()));
+        lower.add(column);
+      } else {
+        upper.add(RexUtil.apply(moved, column));
+      }
+    }
+    RelNode drawn = LogicalProject.create(input, List.of(), lower, (List<String>) null, Set.of());
+    return project.copy(project.getTraitSet(), above(drawn), upper, project.getRowType());
   }
 
   private static boolean canPushFurther(RelNode rel) {

@@ -3,6 +3,7 @@ package dev.whittle.enumerable.plan;
 import dev.whittle.rex.Stability;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.adapter.enumerable.CallImplementor;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -42,20 +43,27 @@ final class Sealed extends SqlUserDefinedFunction {
     this.stability = Stability.of(body);
   }
 
-  static RexNode seal(RexNode node, RexBuilder rexBuilder) {
+  /**
+   * Seals an expression.
+   *
+   * @param exposed parts that always run, to become operands, where Calcite can still see them
+   */
+  static RexCall seal(RexNode node, Set<RexNode> exposed, RexBuilder rexBuilder) {
     List<RexNode> operands = new ArrayList<>();
-    Sealed function = new Sealed(withParameters(node, operands));
-    return rexBuilder.makeCall(node.getType(), function, operands);
+    Sealed function = new Sealed(withParameters(node, exposed, operands));
+    return (RexCall) rexBuilder.makeCall(node.getType(), function, operands);
   }
 
-  private static RexNode withParameters(RexNode node, List<RexNode> operands) {
+  private static RexNode withParameters(
+      RexNode node, Set<RexNode> exposed, List<RexNode> operands) {
     if (node instanceof RexLiteral) {
       return node;
     }
-    if (node instanceof RexCall call && !(call instanceof RexOver || call instanceof RexSubQuery)) {
+    if (node instanceof RexCall call
+        && !(call instanceof RexOver || call instanceof RexSubQuery || exposed.contains(call))) {
       return call.clone(
           call.getType(),
-          call.getOperands().stream().map(e -> withParameters(e, operands)).toList());
+          call.getOperands().stream().map(e -> withParameters(e, exposed, operands)).toList());
     }
     if (!operands.contains(node)) {
       operands.add(node);

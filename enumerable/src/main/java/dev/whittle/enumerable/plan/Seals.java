@@ -1,9 +1,12 @@
 package dev.whittle.enumerable.plan;
 
+import dev.whittle.rex.Stability;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
@@ -13,12 +16,12 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexSimplify;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
-import org.apiguardian.api.API;
 
 /**
  * Keeps Calcite's simplifier away from the logic around user functions.
@@ -27,15 +30,14 @@ import org.apiguardian.api.API;
  * rewrites one expression differently in a filter and in a projection, which makes one call look
  * like two. Expressions of built-in functions are left to it, as a source may want them pushed.
  */
-@API(status = API.Status.INTERNAL)
-public final class Seals {
+final class Seals {
   private static final Set<SqlKind> LOGIC =
       Set.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT, SqlKind.CASE, SqlKind.COALESCE);
 
   private Seals() {}
 
   /** Seals expressions throughout a logical plan. */
-  public static RelNode seal(RelNode rel) {
+  static RelNode seal(RelNode rel) {
     RelNode node = Plans.mapInputs(rel, Seals::seal);
     if (node.getConvention() != Convention.NONE) {
       return node;
@@ -95,9 +97,8 @@ public final class Seals {
     /** Conjuncts stay apart, so that each can be pushed down or become a join key. */
     RexNode conjuncts(RexNode condition, boolean guardsCall) {
       if (!(condition instanceof RexCall and) || !and.isA(SqlKind.AND)) {
-        // The simplifier moves a NOT to the end.
-        return guardsCall && condition.isA(SqlKind.NOT) && !hasSubQuery(condition)
-            ? Sealed.seal(condition, rexBuilder)
+        return guardsCall && movesToTheEnd(condition)
+            ? Sealed.seal(condition, Set.of(), rexBuilder)
             : condition.accept(this);
       }
       List<RexNode> terms = new ArrayList<>(and.getOperands());
@@ -109,17 +110,51 @@ public final class Seals {
       return and.clone(and.getType(), terms);
     }
 
-    private static boolean hasSubQuery(RexNode node) {
-      return RexUtil.SubQueryFinder.find(node) != null;
+    /** The simplifier puts a NOT after the other conjuncts, unless it can invert a comparison. */
+    private static boolean movesToTheEnd(RexNode conjunct) {
+      return conjunct instanceof RexCall not
+          && not.isA(SqlKind.NOT)
+          && !not.getOperands().get(0).isA(SqlKind.BINARY_COMPARISON)
+          && RexUtil.SubQueryFinder.find(not) == null;
+    }
+
+    /** Returns whether {@code f(x) OR 1 = 1} or the like has one value, and so needs no call. */
+    private boolean isDecided(RexCall call) {
+      RexSimplify simplify =
+          new RexSimplify(rexBuilder, RelOptPredicateList.EMPTY, RexUtil.EXECUTOR);
+      return (call.isA(SqlKind.AND) || call.isA(SqlKind.OR))
+          && call.getOperands().stream()
+              .filter(RexUtil::isConstant)
+              .map(simplify::simplify)
+              .anyMatch(call.isA(SqlKind.OR) ? RexNode::isAlwaysTrue : RexNode::isAlwaysFalse);
+    }
+
+    /** Finds the user calls that run whenever {@code node} does. */
+    private static void collectCertain(RexNode node, Set<RexNode> calls) {
+      if (!(node instanceof RexCall call) || call.getOperands().isEmpty()) {
+        return;
+      }
+      if (call.getOperator() instanceof SqlUserDefinedFunction
+          && Stability.of(call) == Stability.STABLE) {
+        calls.add(call);
+      } else {
+        int certain = LOGIC.contains(call.getKind()) ? 1 : call.getOperands().size();
+        call.getOperands().subList(0, certain).forEach(operand -> collectCertain(operand, calls));
+      }
     }
 
     @Override
     public RexNode visitCall(RexCall call) {
+      if (call.getOperator() instanceof Sealed) {
+        return call;
+      }
       boolean isLogic =
           LOGIC.contains(call.getKind())
               || (enclosingFunctions > 0 && SqlTypeUtil.isBoolean(call.getType()));
-      if (isLogic && (enclosingFunctions > 0 || callsUserFunction(call))) {
-        return Sealed.seal(call, rexBuilder);
+      if (isLogic && (enclosingFunctions > 0 || callsUserFunction(call)) && !isDecided(call)) {
+        Set<RexNode> certain = new HashSet<>();
+        collectCertain(call, certain);
+        return super.visitCall(Sealed.seal(call, certain, rexBuilder));
       }
       int step = call.getOperator() instanceof SqlUserDefinedFunction ? 1 : 0;
       enclosingFunctions += step;

@@ -1,0 +1,73 @@
+package dev.whittle.benchmarks;
+
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Filters and projections. */
+final class CalcWorkloads {
+  private CalcWorkloads() {}
+
+  static List<Workload> all() {
+    return List.of(parse(), count(), wide(30), wide(300), wide(3_000));
+  }
+
+  private static Workload parse() {
+    int rows = 100_000;
+    Supplier<RowTable> table =
+        () ->
+            new RowTable(List.of("TS"), rows, random -> new Object[] {Functions.timestamp(random)});
+    String sql = "SELECT parse(ts) + 1, parse(ts) + 2 FROM t WHERE parse(ts) > 0";
+    return Engines.both("parse", rows, table, sql)
+        .with("loop", () -> parseLoop(table.get().rows()));
+  }
+
+  private static Callable<Long> parseLoop(Object[][] rows) {
+    return () -> {
+      long sum = 0;
+      for (Object[] row : rows) {
+        long seconds = Functions.parse((String) row[0]);
+        if (seconds > 0) {
+          sum += (seconds + 1) + (seconds + 2);
+        }
+      }
+      return sum;
+    };
+  }
+
+  private static Workload count() {
+    int rows = 2_000_000;
+    Supplier<RowTable> table = () -> digits(rows);
+    return Engines.both("count", rows, table, "SELECT COUNT(*) FROM t WHERE a > 5 AND b < 5")
+        .with("loop", () -> countLoop(table.get().rows()))
+        .with("tree-walker", () -> TreeWalker.count(table.get().rows()));
+  }
+
+  private static Callable<Long> countLoop(Object[][] rows) {
+    return () -> {
+      long count = 0;
+      for (Object[] row : rows) {
+        if ((int) row[0] > 5 && (int) row[1] < 5) {
+          count++;
+        }
+      }
+      return count;
+    };
+  }
+
+  private static Workload wide(int columns) {
+    int values = 3_000_000;
+    String sql =
+        IntStream.range(0, columns)
+            .mapToObj(i -> "CASE WHEN a > %d THEN a + %d ELSE b - %d END".formatted(i % 10, i, i))
+            .collect(Collectors.joining(", ", "SELECT ", " FROM t"));
+    return Engines.both("wide-" + columns, values, () -> digits(values / columns), sql);
+  }
+
+  private static RowTable digits(int rows) {
+    return new RowTable(
+        List.of("A", "B"), rows, random -> new Object[] {random.nextInt(10), random.nextInt(10)});
+  }
+}

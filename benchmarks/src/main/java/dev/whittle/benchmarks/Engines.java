@@ -1,0 +1,93 @@
+package dev.whittle.benchmarks;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.impl.ScalarFunctionImpl;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
+
+/** Contenders that run SQL over a table T. Each prepares once, and reads its rows through JDBC. */
+final class Engines {
+  /** More would time JDBC's getters, not the query. A row is computed whole all the same. */
+  private static final int COLUMNS_READ = 20;
+
+  private Engines() {}
+
+  /** Returns a workload with stock Calcite and Whittle as its first contenders. */
+  static Workload both(String name, long units, Supplier<RowTable> table, String sql) {
+    return new Workload(name, units)
+        .with("stock", calcite("jdbc:calcite:", table, sql))
+        .with(Workload.WHITTLE, calcite("jdbc:whittle:", table, sql));
+  }
+
+  static Workload.Contender calcite(String url, Supplier<RowTable> table, String sql) {
+    return () -> {
+      Connection connection = DriverManager.getConnection(url);
+      SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
+      schema.add("T", table.get());
+      schema.add(
+          "PARSE",
+          ScalarFunctionImpl.createUnsafe(Functions.class.getMethod("parse", String.class)));
+      schema.add(
+          "AGE", ScalarFunctionImpl.createUnsafe(Functions.class.getMethod("age", String.class)));
+      return query(connection, sql);
+    };
+  }
+
+  /** DuckDB runs on one thread, over its own copy of the table. */
+  static Workload.Contender duckDb(
+      String disabledOptimizers, Supplier<RowTable> table, String sql) {
+    return () -> {
+      Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+      RowTable data = table.get();
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("SET threads = 1");
+        statement.execute("SET disabled_optimizers = '" + disabledOptimizers + "'");
+        statement.execute(
+            data.columns().entrySet().stream()
+                .map(column -> column.getKey() + " " + column.getValue() + " NOT NULL")
+                .collect(Collectors.joining(", ", "CREATE TABLE t (", ")")));
+      }
+      try (DuckDBAppender appender =
+          connection.unwrap(DuckDBConnection.class).createAppender("t")) {
+        for (Object[] row : data.rows()) {
+          appender.beginRow();
+          for (Object value : row) {
+            if (value instanceof String text) {
+              appender.append(text);
+            } else {
+              appender.append((int) value);
+            }
+          }
+          appender.endRow();
+        }
+      }
+      return query(connection, sql);
+    };
+  }
+
+  private static Callable<Long> query(Connection connection, String sql) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    int columns = Math.min(COLUMNS_READ, statement.getMetaData().getColumnCount());
+    return () -> {
+      long sum = 0;
+      try (ResultSet rows = statement.executeQuery()) {
+        while (rows.next()) {
+          for (int i = 1; i <= columns; i++) {
+            sum += rows.getLong(i);
+          }
+        }
+      }
+      return sum;
+    };
+  }
+}

@@ -1,0 +1,80 @@
+package dev.whittle.quidem;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Holds the directions in which modules and packages may depend on each other. */
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .importPaths(
+              Stream.of("rex", "rules", "enumerable", "explain", "plan-tests", "cli")
+                  .map(module -> Path.of("..", module, "target", "classes"))
+                  .toList());
+
+  @Test
+  void modulesDependOneWay() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .withOptionalLayers(true)
+        .layer("rex")
+        .definedBy("dev.whittle.rex..")
+        .layer("rules")
+        .definedBy("dev.whittle.rules..")
+        .layer("enumerable")
+        .definedBy("dev.whittle.enumerable..")
+        .layer("explain")
+        .definedBy("dev.whittle.explain..")
+        .layer("kit")
+        .definedBy("dev.whittle.plantests..")
+        .layer("cli")
+        .definedBy("dev.whittle.cli..")
+        .whereLayer("rex")
+        .mayNotAccessAnyLayer()
+        .whereLayer("explain")
+        .mayNotAccessAnyLayer()
+        .whereLayer("rules")
+        .mayOnlyAccessLayers("rex")
+        .whereLayer("enumerable")
+        .mayOnlyAccessLayers("rex", "rules")
+        .whereLayer("kit")
+        .mayOnlyAccessLayers("explain")
+        .whereLayer("cli")
+        .mayNotBeAccessedByAnyLayer()
+        .check(CLASSES);
+  }
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("dev.whittle.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void rexKnowsNoOperators() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.whittle.rex..")
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo("org.apache.calcite.rel.RelNode")
+        .check(CLASSES);
+  }
+
+  @Test
+  void rulesKnowNoEngine() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.whittle.rex..", "dev.whittle.rules..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.calcite.adapter..", "org.apache.flink..")
+        .check(CLASSES);
+  }
+}

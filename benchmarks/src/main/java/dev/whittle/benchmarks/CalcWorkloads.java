@@ -2,9 +2,13 @@ package dev.whittle.benchmarks;
 
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.tools.RelBuilder;
 
 /** Filters and projections. */
 final class CalcWorkloads {
@@ -59,11 +63,26 @@ final class CalcWorkloads {
 
   private static Workload wide(int columns) {
     int values = 3_000_000;
-    String sql =
-        IntStream.range(0, columns)
-            .mapToObj(i -> "CASE WHEN a > %d THEN a + %d ELSE b - %d END".formatted(i % 10, i, i))
-            .collect(Collectors.joining(", ", "SELECT ", " FROM t"));
-    return Engines.both("wide-" + columns, values, () -> digits(values / columns), sql);
+    Supplier<RowTable> table = () -> digits(values / columns);
+    // Built by hand, as Calcite takes half a minute to convert the widest from SQL.
+    Function<RelBuilder, RelNode> plan =
+        b -> {
+          b.scan("T");
+          return b.project(IntStream.range(0, columns).mapToObj(i -> caseColumn(b, i)).toList())
+              .build();
+        };
+    return new Workload("wide-" + columns, values)
+        .with("stock", Engines.calcite("jdbc:calcite:", table, plan))
+        .with(Workload.WHITTLE, Engines.calcite("jdbc:whittle:", table, plan));
+  }
+
+  /** Returns {@code CASE WHEN a > i % 10 THEN a + i ELSE b - i END}. */
+  private static RexNode caseColumn(RelBuilder b, int i) {
+    return b.call(
+        SqlStdOperatorTable.CASE,
+        b.greaterThan(b.field("A"), b.literal(i % 10)),
+        b.call(SqlStdOperatorTable.PLUS, b.field("A"), b.literal(i)),
+        b.call(SqlStdOperatorTable.MINUS, b.field("B"), b.literal(i)));
   }
 
   private static RowTable digits(int rows) {

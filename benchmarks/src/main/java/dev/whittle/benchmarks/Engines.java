@@ -7,18 +7,24 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
+import org.apache.calcite.tools.FrameworkConfig;
+import org.apache.calcite.tools.Frameworks;
+import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.tools.RelRunner;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
 /** Contenders that run SQL over a table T. Each prepares once, and reads its rows through JDBC. */
 final class Engines {
-  /** More would time JDBC's getters, not the query. A row is computed whole all the same. */
-  private static final int COLUMNS_READ = 20;
+  /** Of a wider row, one column is read: more would time JDBC's getters, not the query. */
+  private static final int NARROW = 20;
 
   private Engines() {}
 
@@ -30,17 +36,31 @@ final class Engines {
   }
 
   static Workload.Contender calcite(String url, Supplier<RowTable> table, String sql) {
+    return () -> job(connect(url, table).prepareStatement(sql));
+  }
+
+  static Workload.Contender calcite(
+      String url, Supplier<RowTable> table, Function<RelBuilder, RelNode> plan) {
     return () -> {
-      Connection connection = DriverManager.getConnection(url);
-      SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
-      schema.add("T", table.get());
-      schema.add(
-          "PARSE",
-          ScalarFunctionImpl.createUnsafe(Functions.class.getMethod("parse", String.class)));
-      schema.add(
-          "AGE", ScalarFunctionImpl.createUnsafe(Functions.class.getMethod("age", String.class)));
-      return query(connection, sql);
+      CalciteConnection connection = connect(url, table);
+      FrameworkConfig config =
+          Frameworks.newConfigBuilder().defaultSchema(connection.getRootSchema()).build();
+      return job(
+          connection
+              .unwrap(RelRunner.class)
+              .prepareStatement(plan.apply(RelBuilder.create(config))));
     };
+  }
+
+  private static CalciteConnection connect(String url, Supplier<RowTable> table)
+      throws SQLException, NoSuchMethodException {
+    CalciteConnection connection = DriverManager.getConnection(url).unwrap(CalciteConnection.class);
+    SchemaPlus schema = connection.getRootSchema();
+    schema.add("T", table.get());
+    schema.add(
+        "PARSE", ScalarFunctionImpl.create(Functions.class.getMethod("parse", String.class)));
+    schema.add("AGE", ScalarFunctionImpl.create(Functions.class.getMethod("age", String.class)));
+    return connection;
   }
 
   /** DuckDB runs on one thread, over its own copy of the table. */
@@ -71,13 +91,13 @@ final class Engines {
           appender.endRow();
         }
       }
-      return query(connection, sql);
+      return job(connection.prepareStatement(sql));
     };
   }
 
-  private static Callable<Long> query(Connection connection, String sql) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(sql);
-    int columns = Math.min(COLUMNS_READ, statement.getMetaData().getColumnCount());
+  private static Callable<Long> job(PreparedStatement statement) throws SQLException {
+    int width = statement.getMetaData().getColumnCount();
+    int columns = width <= NARROW ? width : 1;
     return () -> {
       long sum = 0;
       try (ResultSet rows = statement.executeQuery()) {

@@ -12,7 +12,7 @@ final class HeapProbe {
   private HeapProbe() {}
 
   /** Returns nothing for a job that reads no table of ours. */
-  static String heldKilobytes(Callable<Long> job) throws Exception {
+  static String heldKilobytes(Callable<?> job) throws Exception {
     long before = liveBytes();
     peak = 0;
     armed = true;

@@ -2,6 +2,7 @@ package dev.whittle.benchmarks;
 
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
@@ -53,7 +54,7 @@ final class TreeWalker {
     }
     Object right = evaluate(operands.get(1), row);
     if (left == null || right == null) {
-      return right instanceof Boolean holds && !holds ? false : null;
+      return Objects.equals(right, false) ? false : null;
     }
     return switch (node.getKind()) {
       case AND -> right;

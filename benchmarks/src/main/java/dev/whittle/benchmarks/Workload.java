@@ -30,6 +30,11 @@ record Workload(String name, long units, Map<String, Contender> contenders) {
     return this;
   }
 
+  /** Returns how many seconds to warm up. The JIT needs long for thousands of columns. */
+  int warmUpSeconds() {
+    return name.startsWith("wide") ? 12 : 3;
+  }
+
   static List<Workload> all() {
     List<Workload> all = new ArrayList<>(CalcWorkloads.all());
     all.addAll(RollupWorkloads.all());

@@ -1,9 +1,12 @@
 package dev.whittle.enumerable.code;
 
+import dev.whittle.rex.Expr;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,11 +28,15 @@ public final class Block {
   /** The number of expression nodes in the whole method; nested blocks share the counter. */
   private final int[] size;
 
+  /** The columns that are already in locals of this block, or of one around it. */
+  private final Map<Expr, Value> columns;
+
   Block(GeneratedClass owner) {
-    this(owner, new int[1]);
+    this(owner, new int[1], Map.of());
   }
 
-  private Block(GeneratedClass owner, int[] size) {
+  private Block(GeneratedClass owner, int[] size, Map<Expr, Value> columns) {
+    this.columns = new HashMap<>(columns);
     this.owner = owner;
     this.size = size;
   }
@@ -42,6 +49,11 @@ public final class Block {
   /** Counts code that is as large as {@code nodes} expression nodes. */
   public void grow(int nodes) {
     size[0] += nodes;
+  }
+
+  /** Reads a column, unless a local in scope already holds it. */
+  Value column(Expr column, RowReader row) {
+    return columns.computeIfAbsent(column, key -> row.read(column, this));
   }
 
   public void add(Statement statement) {
@@ -80,7 +92,7 @@ public final class Block {
   }
 
   public BlockStatement nested(Consumer<Block> body) {
-    Block inner = new Block(owner, size);
+    Block inner = new Block(owner, size, columns);
     body.accept(inner);
     return inner.build();
   }

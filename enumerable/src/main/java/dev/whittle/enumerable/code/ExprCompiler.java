@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 @API(status = API.Status.INTERNAL)
 public final class ExprCompiler {
+  private static final int SMALL_CASE = 16;
+
   private final GeneratedClass owner;
   private final Translator translator;
   private final RowReader row;
@@ -106,7 +108,7 @@ public final class ExprCompiler {
   private Value compute(Expr expr, Block block) {
     block.grow(1);
     if (expr.template() instanceof RexInputRef) {
-      return row.read(expr, block);
+      return block.column(expr, row);
     }
     if (!expr.isComputed()) {
       return translator.leaf(expr.template(), ExprCompiler::noInput, block);
@@ -114,8 +116,7 @@ public final class ExprCompiler {
     List<Expr> operands = expr.operands();
     return switch (expr.kind()) {
       case AND, OR -> controlFlow.logic(expr.kind() == SqlKind.AND, lowering.operands(expr), block);
-      case CASE ->
-          controlFlow.caseWhen(expr.type(), lowering.caseOperands(expr, shared::add), block);
+      case CASE -> caseWhen(expr, block);
       case COALESCE -> controlFlow.coalesce(expr.type(), lowering.operands(expr), block);
       case SEARCH -> value(expandSearch(expr), block);
       case IS_TRUE -> bool(test(operands.get(0), block), block);
@@ -130,6 +131,21 @@ public final class ExprCompiler {
         yield translator.call(expr, values, block);
       }
     };
+  }
+
+  private Value caseWhen(Expr expr, Block block) {
+    List<Expr> operands = lowering.caseOperands(expr, shared::add);
+    // With its numbers read ahead, the JIT can run a small CASE without a branch.
+    if (size(expr) <= SMALL_CASE) {
+      Expr.postOrder(operands, this::isSlot).stream()
+          .filter(
+              e ->
+                  e.template() instanceof RexInputRef
+                      && !isSlot(e)
+                      && SqlTypeUtil.isIntType(e.type()))
+          .forEach(column -> block.column(column, row));
+    }
+    return controlFlow.caseWhen(expr.type(), operands, block);
   }
 
   private static Expression noInput(Object builder, int index, @Nullable Object storageType) {

@@ -18,6 +18,7 @@ import static org.apache.calcite.sql.fun.SqlStdOperatorTable.PLUS;
 import static org.apache.calcite.sql.fun.SqlStdOperatorTable.UNARY_MINUS;
 
 import com.google.common.collect.Sets;
+import dev.whittle.enumerable.runtime.Timestamps;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.RexWriter;
 import java.lang.reflect.Type;
@@ -44,6 +45,7 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -146,8 +148,31 @@ public final class Translator {
                   nodes -> template.clone(notNull(call.type()), nodes),
                   inner));
     }
+    if (first != null && isTextToTimestamp(call)) {
+      return unlessNull(List.of(first), long.class, block, inner -> timestamp(call, first, inner));
+    }
+    return callCalcite(call, operands, block);
+  }
+
+  private Value callCalcite(Expr call, List<@Nullable Value> operands, Block block) {
     Expression java = translate(call, operands, false, nodes -> withOperands(call, nodes), block);
     return Value.of(block.let("value", java));
+  }
+
+  private static boolean isTextToTimestamp(Expr call) {
+    return call.kind() == SqlKind.CAST
+        && call.operands().size() == 1
+        && call.type().getSqlTypeName() == SqlTypeName.TIMESTAMP
+        && SqlTypeUtil.isCharacter(call.operands().get(0).type());
+  }
+
+  private Expression timestamp(Expr cast, Value text, Block block) {
+    Expression plain = Expressions.call(Timestamps.class, "parsePlain", text.as(String.class));
+    Expression millis = block.variable("millis", long.class, plain);
+    block.when(
+        Expressions.equal(millis, Expressions.field(null, Timestamps.class, "OTHER")),
+        other -> other.assign(millis, callCalcite(cast, List.of(text), other).as(long.class)));
+    return millis;
   }
 
   /**

@@ -2,20 +2,24 @@ package dev.whittle.enumerable.jdbc;
 
 import dev.whittle.enumerable.plan.Fence;
 import dev.whittle.rex.Stability;
+import java.util.List;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
 import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
+import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.jspecify.annotations.Nullable;
 
-/** Converts a query with user or non-deterministic functions as it is written, call for call. */
+/** Calcite's converter, with care for user functions, chance and the types of nested fields. */
 final class WhittleConverter extends SqlToRelConverter {
   private final RelOptTable.ViewExpander views;
   private final SqlValidator sqlValidator;
@@ -62,6 +66,28 @@ final class WhittleConverter extends SqlToRelConverter {
     RelRoot root = converter.convertQuery(validated, false, top);
     // The query around a view may have an ordinary converter.
     return sqlValidator.config().embeddedQuery() ? root.withRel(Fence.protect(root.rel)) : root;
+  }
+
+  /**
+   * Reads {@code t.s.f} as a field of the column {@code t.s}. Calcite types only a whole column by
+   * the join that it comes through, and so misses that an outer join makes the field nullable.
+   */
+  @Override
+  protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard blackboard) {
+    if (!(node instanceof SqlIdentifier name) || name.names.size() < 3 || name.isStar()) {
+      return null;
+    }
+    SqlQualified qualified = blackboard.scope.fullyQualify(name);
+    List<String> path = qualified.suffix();
+    if (path.size() < 2) {
+      return null;
+    }
+    SqlNode column = qualified.identifier.getComponent(0, qualified.prefixLength + 1);
+    RexNode value = blackboard.convertExpression(column);
+    for (String field : path.subList(1, path.size())) {
+      value = rexBuilder.makeFieldAccess(value, field, true);
+    }
+    return value;
   }
 
   private static boolean needsCare(SqlNode query) {

@@ -100,7 +100,9 @@ final class ExpansionOutput {
     for (int i = 0; i < sets.size(); i++) {
       long absent = 0;
       for (int key : call.getArgList()) {
-        absent = 2 * absent + (sets.get(i).get(key) ? 0 : 1);
+        // Calcite drops a key that is constant, and leaves it as an argument. It is in every set.
+        boolean rolledUp = aggregate.getGroupSet().get(key) && !sets.get(i).get(key);
+        absent = 2 * absent + (rolledUp ? 1 : 0);
       }
       if (i < sets.size() - 1) {
         operands.add(

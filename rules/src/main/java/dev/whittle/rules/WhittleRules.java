@@ -16,6 +16,16 @@ public final class WhittleRules {
   /** Takes nested field accesses below inner and outer joins. */
   public static final NestedTransposeRule NESTED_JOIN_TRANSPOSE = NestedRules.JOIN_TRANSPOSE;
 
+  /** Takes nested field accesses below semi and anti joins. */
+  public static final NestedTransposeRule NESTED_SEMI_JOIN_TRANSPOSE =
+      NestedRules.SEMI_JOIN_TRANSPOSE;
+
+  /** Takes nested field accesses into a Project below. */
+  public static final NestedTransposeRule NESTED_PROJECT_TRANSPOSE = NestedRules.PROJECT_TRANSPOSE;
+
+  /** Takes nested field accesses below UNION ALL. */
+  public static final NestedTransposeRule NESTED_UNION_TRANSPOSE = NestedRules.UNION_TRANSPOSE;
+
   /** Marks the calls that a Calc computes at most once a row. */
   public static final CalcMarkRule CALC_MARK = CalcMarkRule.Config.DEFAULT.toRule();
 

@@ -18,6 +18,8 @@ import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.schema.impl.ReflectiveFunctionBase;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apiguardian.api.API;
@@ -121,7 +123,8 @@ public final class ExprGraph {
               ? java.method
               : udf.getFunction());
     }
-    return operator;
+    SqlIdentifier id = operator instanceof SqlFunction named ? named.getSqlIdentifier() : null;
+    return id == null ? operator : List.of(operator, id.names);
   }
 
   private Expr intern(Object head, RexNode template, List<Expr> operands, Stability stability) {

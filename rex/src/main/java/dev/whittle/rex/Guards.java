@@ -122,14 +122,15 @@ public final class Guards {
 
   /** Returns what must hold for an operand to run once its parent does, or null if not known. */
   private @Nullable List<Expr> tests(Expr parent, int position) {
-    if (position == 0 || !policy.isLazy(parent)) {
+    SqlKind flow = policy.controlFlow(parent);
+    if (position == 0 || flow == null) {
       return List.of();
     }
     if (position > 2 * MAX_TESTS) {
       return null;
     }
     List<Expr> before = parent.operands().subList(0, position);
-    return switch (parent.kind()) {
+    return switch (flow) {
       case AND -> before.stream().map(term -> holdsOrIsNull(term)).toList();
       case OR -> each(SqlStdOperatorTable.IS_NOT_TRUE, before);
       case COALESCE -> each(SqlStdOperatorTable.IS_NULL, before);

@@ -1,17 +1,19 @@
 package dev.whittle.rex;
 
-import com.google.common.collect.ImmutableSet;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a host knows of its operators: what they cost, and which of them may skip operands.
@@ -23,22 +25,30 @@ public final class ReusePolicy {
   /** The least cost at which keeping a value beats computing it again. */
   public static final double WORTH_SHARING = 8;
 
+  private static final Set<String> LAZY_OPERATORS =
+      Set.of("AND", "OR", "CASE", "IF", "COALESCE", "NVL", "NVL2", "IFNULL", "DECODE");
+
   /** Whittle's costs, with AND, OR, CASE, IF, COALESCE and their kin as the lazy operators. */
   public static final ReusePolicy DEFAULT =
       new ReusePolicy(
           Costs::of,
-          ImmutableSet.of(
-              "AND", "OR", "CASE", "IF", "COALESCE", "NVL", "NVL2", "IFNULL", "DECODE"));
+          operator -> LAZY_OPERATORS.contains(name(operator)) ? operator.getKind() : null,
+          expr -> true);
 
   /** No call is free, so that a large enough expression is always shared. */
   private static final double MIN_COST = 0.1;
 
   private final ToDoubleFunction<RexCall> costs;
-  private final ImmutableSet<String> lazyOperators;
+  private final Function<SqlOperator, @Nullable SqlKind> controlFlow;
+  private final Predicate<Expr> keepable;
 
-  private ReusePolicy(ToDoubleFunction<RexCall> costs, ImmutableSet<String> lazyOperators) {
+  private ReusePolicy(
+      ToDoubleFunction<RexCall> costs,
+      Function<SqlOperator, @Nullable SqlKind> controlFlow,
+      Predicate<Expr> keepable) {
     this.costs = costs;
-    this.lazyOperators = lazyOperators;
+    this.controlFlow = controlFlow;
+    this.keepable = keepable;
   }
 
   /**
@@ -46,13 +56,35 @@ public final class ReusePolicy {
    * should look only at the operator and at types.
    */
   public ReusePolicy withCosts(ToDoubleFunction<RexCall> costs) {
-    return new ReusePolicy(costs, lazyOperators);
+    return new ReusePolicy(costs, controlFlow, keepable);
   }
 
   /** Returns a policy in which only the first operand of {@code operator} is sure to run. */
   public ReusePolicy withLazyOperator(SqlOperator operator) {
-    return new ReusePolicy(
-        costs, ImmutableSet.<String>builder().addAll(lazyOperators).add(name(operator)).build());
+    String name = name(operator);
+    return withControlFlow(
+        other -> name(other).equals(name) ? other.getKind() : controlFlow.apply(other));
+  }
+
+  /**
+   * Returns a policy with other lazy operators. The function gives the kind of Calcite's operator
+   * that skips operands in the same way, or null for an operator that skips none.
+   */
+  @API(status = API.Status.INTERNAL)
+  public ReusePolicy withControlFlow(Function<SqlOperator, @Nullable SqlKind> controlFlow) {
+    return new ReusePolicy(costs, controlFlow, keepable);
+  }
+
+  /** Returns a policy for a host that cannot put every value in a column and read it back. */
+  @API(status = API.Status.INTERNAL)
+  public ReusePolicy withKeepable(Predicate<Expr> keepable) {
+    return new ReusePolicy(costs, controlFlow, keepable);
+  }
+
+  /** Returns whether a kept value may stand in for {@code expr}. */
+  @API(status = API.Status.INTERNAL)
+  public boolean canKeep(Expr expr) {
+    return keepable.test(expr);
   }
 
   /** Returns the cost of one call, without its operands. */
@@ -85,8 +117,11 @@ public final class ReusePolicy {
   /** Returns whether operands of {@code expr} after the first may be skipped. */
   @API(status = API.Status.INTERNAL)
   public boolean isLazy(Expr expr) {
-    return expr.template() instanceof RexCall call
-        && lazyOperators.contains(name(call.getOperator()));
+    return controlFlow(expr) != null;
+  }
+
+  @Nullable SqlKind controlFlow(Expr expr) {
+    return expr.template() instanceof RexCall call ? controlFlow.apply(call.getOperator()) : null;
   }
 
   /** Returns the nodes that run whenever {@code roots} do. */

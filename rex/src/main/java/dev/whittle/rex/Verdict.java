@@ -41,13 +41,17 @@ public final class Verdict {
   private Verdict(List<Expr> roots, Set<Expr> eager, ReusePolicy policy) {
     nodes = ImmutableList.copyOf(Expr.postOrder(roots));
     Multiset<Expr> uses = LinkedHashMultiset.create(roots);
-    nodes.forEach(node -> uses.addAll(node.operands()));
+    for (Expr node : nodes.reverse()) {
+      // What cannot be kept runs at each use, and its operands with it.
+      int runs = uses.count(node) > 1 && !policy.canKeep(node) ? 2 : 1;
+      node.operands().forEach(operand -> uses.add(operand, runs));
+    }
 
     // Operands come first, so that a call above a shared one is priced without it.
     Map<Expr, Reuse> decided = new LinkedHashMap<>();
     Set<Expr> shared = new HashSet<>();
     for (Expr node : nodes) {
-      if (uses.count(node) < 2 || !node.isComputed()) {
+      if (uses.count(node) < 2 || !node.isComputed() || !policy.canKeep(node)) {
         continue;
       }
       Reuse reuse =

@@ -91,6 +91,21 @@ class VerdictTest {
   }
 
   @Test
+  void hostSaysThatAnOperatorSkipsNothing() {
+    policy = policy.withControlFlow(operator -> null);
+    Verdict verdict = calc(null, call(COALESCE, a, call(ABS, b)), call(COALESCE, b, call(ABS, b)));
+    assertEquals(List.of("ABS(b)"), named(verdict, Reuse.EAGER));
+  }
+
+  @Test
+  void whatTheHostCannotKeepSharesItsOperands() {
+    RexNode power = call(POWER, call(ABS, a), b);
+    policy = policy.withKeepable(expr -> expr.operands().size() < 2);
+    Verdict verdict = calc(null, power, power);
+    assertEquals(List.of("ABS(a)"), named(verdict, Reuse.EAGER));
+  }
+
+  @Test
   void hostSetsCosts() {
     RexNode sum = call(PLUS, a, b);
     assertEquals(List.of("not shared: `a + b` is too cheap"), calc(null, sum, sum).refusals(NAMES));

@@ -65,7 +65,7 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
     if (chain == null || !step.accepts(chain.source()) || !touchesStruct(chain.source())) {
       return;
     }
-    Splitter splitter = new Splitter(this, chain.source());
+    Splitter splitter = new Splitter(this, chain.source(), config.keepWhole());
     if (isCorrelated(chain, step)) {
       splitter.decline(() -> "a correlated sub-query reads the row by position");
       return;
@@ -182,6 +182,15 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
 
     /** The kind of operator that leaves go below. */
     Operator operator();
+
+    /** Picks the structs that the host needs whole. By default there are none. */
+    @Value.Default
+    default KeepWhole keepWhole() {
+      return (operator, struct) -> null;
+    }
+
+    /** Sets {@link #keepWhole()}. */
+    Config withKeepWhole(KeepWhole keepWhole);
 
     @Override
     default NestedTransposeRule toRule() {

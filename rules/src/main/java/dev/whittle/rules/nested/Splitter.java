@@ -19,11 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class Splitter {
   private final RelOptRule rule;
   private final RelNode operator;
+  private final KeepWhole keepWhole;
   private final List<Supplier<String>> savings = new ArrayList<>();
 
-  Splitter(RelOptRule rule, RelNode operator) {
+  Splitter(RelOptRule rule, RelNode operator, KeepWhole keepWhole) {
     this.rule = rule;
     this.operator = operator;
+    this.keepWhole = keepWhole;
   }
 
   /**
@@ -40,7 +42,8 @@ final class Splitter {
         continue;
       }
       int column = field.getIndex();
-      String reason = demand.hasWhole(column) ? "is used whole" : obstacle.apply(column);
+      String ours = demand.hasWhole(column) ? "is used whole" : obstacle.apply(column);
+      String reason = ours != null ? ours : keepWhole.reason(operator, field.getType());
       if (reason == null) {
         savings.add(() -> saving(row, field, demand.in(column)));
       } else {

@@ -101,6 +101,7 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
         use ->
             use.isStable()
                 && isWorthCarrying(use)
+                && config.policy().canKeep(use)
                 && isKnown.test(Objects.requireNonNull(values.get(use)));
     Map<Expr, Expr> carried = new LinkedHashMap<>();
     Expr.postOrder(roots, isCarried).stream()

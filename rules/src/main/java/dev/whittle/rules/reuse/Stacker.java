@@ -101,7 +101,9 @@ final class Stacker {
         candidates.put(call, builder.call(call.type(), SqlStdOperatorTable.CASE, operands));
         // The guard is a second use of what it tests.
         for (Expr tested : Expr.postOrder(List.of(guard))) {
-          if (always.contains(tested) && policy.isDear(tested, candidates::containsKey)) {
+          if (always.contains(tested)
+              && policy.canKeep(tested)
+              && policy.isDear(tested, candidates::containsKey)) {
             candidates.put(tested, tested);
           }
         }

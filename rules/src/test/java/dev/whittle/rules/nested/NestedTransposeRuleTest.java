@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelDistributions;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
@@ -70,6 +72,20 @@ class NestedTransposeRuleTest {
               LogicalTableScan(table=[[R]])
         """,
         prune("SELECT r.info.geo, r.info.geo.lat FROM l, r"));
+  }
+
+  @Test
+  void hostKeepsAStructWhole() throws SQLException {
+    NestedTransposeRule rule =
+        NestedTransposeRule.Config.JOIN
+            .withKeepWhole(
+                (join, struct) -> struct.getFieldNames().contains("CITY") ? "is a key" : null)
+            .toRule();
+    HepPlanner planner = new HepPlanner(HepProgram.builder().addRuleInstance(rule).build());
+    planner.setRoot(StructTables.converted("SELECT l.nested.name, r.info.city FROM l, r"));
+    assertEquals(
+        List.of("NESTED_NAME", "ID", "INFO"),
+        planner.findBestExp().getInput(0).getRowType().getFieldNames().subList(0, 3));
   }
 
   @Test

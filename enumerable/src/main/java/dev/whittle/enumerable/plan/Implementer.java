@@ -3,6 +3,7 @@ package dev.whittle.enumerable.plan;
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledCalc;
 import dev.whittle.enumerable.operator.CompiledExpand;
+import dev.whittle.enumerable.operator.CompiledSort;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.expand.Expand;
@@ -13,6 +14,7 @@ import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableFilter;
 import org.apache.calcite.adapter.enumerable.EnumerableHashJoin;
 import org.apache.calcite.adapter.enumerable.EnumerableProject;
+import org.apache.calcite.adapter.enumerable.EnumerableSort;
 import org.apache.calcite.adapter.enumerable.EnumerableValues;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCostImpl;
@@ -103,6 +105,9 @@ final class Implementer {
           join.getCondition(),
           join.getVariablesSet(),
           join.getJoinType());
+    }
+    if (rel.getClass() == EnumerableSort.class) {
+      return CompiledSort.of((EnumerableSort) rel);
     }
     if (rel instanceof LogicalValues values) {
       return EnumerableValues.create(values.getCluster(), values.getRowType(), values.getTuples());

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.rel.RelCollation;
@@ -39,6 +40,9 @@ final class OperatorPrinter {
   /** Prefixes that say how an operator runs in this JVM, not what it does. */
   private static final Pattern CONVENTION =
       Pattern.compile("^(Logical|Enumerable|Bindable|Compiled|Marked)+(?=\\p{Lu})");
+
+  /** How Flink and Whittle add to a table's name what has been pushed into it. */
+  private static final Pattern PUSHED_DOWN = Pattern.compile("(\\w+)=\\[(.*)]", Pattern.DOTALL);
 
   private final RelNode rel;
   private final String operator;
@@ -86,9 +90,7 @@ final class OperatorPrinter {
       layout.add("on", expressions.print(join.getCondition()));
       termsOtherThan("condition", "joinType");
     } else if (rel instanceof TableScan scan) {
-      List<String> path = scan.getTable().getQualifiedName();
-      layout.qualify(path.stream().map(Columns::quote).collect(joining(".")));
-      termsOtherThan("table");
+      scan(scan);
     } else if (rel instanceof Aggregate aggregate) {
       aggregate(aggregate);
     } else if (rel instanceof Sort sort) {
@@ -103,6 +105,20 @@ final class OperatorPrinter {
     } else {
       termsOtherThan();
     }
+  }
+
+  private void scan(TableScan scan) {
+    List<String> path = new ArrayList<>();
+    for (String part : scan.getTable().getQualifiedName()) {
+      Matcher pushed = PUSHED_DOWN.matcher(part);
+      if (!path.isEmpty() && pushed.matches()) {
+        layout.add(pushed.group(1) + ":", pushed.group(2).isEmpty() ? "()" : pushed.group(2));
+      } else {
+        path.add(Columns.quote(part));
+      }
+    }
+    layout.qualify(String.join(".", path));
+    termsOtherThan("table");
   }
 
   private void calc(RexProgram program) {

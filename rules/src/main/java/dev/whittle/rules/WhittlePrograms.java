@@ -65,7 +65,7 @@ public final class WhittlePrograms {
     // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
     boolean noDag = true;
     HepPlanner planner = new HepPlanner(program.build(), null, noDag, null, RelOptCostImpl.FACTORY);
-    planner.setRoot(NestedRules.prune(rel, rule -> true));
+    planner.setRoot(WhittleRules.NESTED_SCAN.narrowScans(NestedRules.prune(rel, rule -> true)));
     return planner.findBestExp();
   }
 }

@@ -8,6 +8,8 @@ import dev.whittle.rules.nested.NestedTransposeRule;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
+import dev.whittle.rules.scan.NestedScanRule;
+import dev.whittle.rules.scan.NestedTable;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
 
@@ -25,6 +27,9 @@ public final class WhittleRules {
 
   /** Takes nested field accesses below UNION ALL. */
   public static final NestedTransposeRule NESTED_UNION_TRANSPOSE = NestedRules.UNION_TRANSPOSE;
+
+  /** Offers a {@link NestedTable} the paths that a plan reads. */
+  public static final NestedScanRule NESTED_SCAN = NestedScanRule.Config.DEFAULT.toRule();
 
   /** Marks the calls that a Calc computes at most once a row. */
   public static final CalcMarkRule CALC_MARK = CalcMarkRule.Config.DEFAULT.toRule();
@@ -48,7 +53,7 @@ public final class WhittleRules {
   public static List<RelOptRule> all() {
     return ImmutableList.<RelOptRule>builder()
         .addAll(NestedRules.all())
-        .add(CALC_MARK, CALC_STACK, CALC_CARRY, AGGREGATE_EXPAND, EXPAND_HOIST)
+        .add(NESTED_SCAN, CALC_MARK, CALC_STACK, CALC_CARRY, AGGREGATE_EXPAND, EXPAND_HOIST)
         .build();
   }
 }

@@ -65,6 +65,7 @@ public final class CompiledProgram implements Program {
                 Programs.measure(METADATA),
                 Programs.trim(),
                 step(plan -> NestedRules.prune(plan, rules::isEnabled)),
+                step(this::narrowScans),
                 this::planByCost,
                 step(Seals::open),
                 rules.isEnabled(WhittleRules.CALC_MARK) ? step(p -> p) : Programs.calc(METADATA),
@@ -74,6 +75,12 @@ public final class CompiledProgram implements Program {
 
   private static Program step(UnaryOperator<RelNode> step) {
     return (planner, rel, required, materializations, lattices) -> step.apply(rel);
+  }
+
+  private RelNode narrowScans(RelNode plan) {
+    return rules.isEnabled(WhittleRules.NESTED_SCAN)
+        ? WhittleRules.NESTED_SCAN.narrowScans(plan)
+        : plan;
   }
 
   private RelNode planByCost(

@@ -1,0 +1,196 @@
+package dev.whittle.rules.scan;
+
+import com.google.common.collect.Lists;
+import dev.whittle.rules.decision.Decisions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptCostImpl;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalTableScan;
+import org.apache.calcite.rel.rules.SubstitutionRule;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelRecordType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.schema.StreamableTable;
+import org.apache.calcite.util.mapping.Mapping;
+import org.apache.calcite.util.mapping.MappingType;
+import org.apache.calcite.util.mapping.Mappings;
+import org.apiguardian.api.API;
+import org.immutables.value.Value;
+
+/**
+ * Offers a {@link NestedTable} the paths that a plan reads, so that it reads no others.
+ *
+ * <pre>{@code
+ * Project ship.city              Project ship.city
+ *   Filter total > 10       =>     Filter total > 10
+ *     Scan orders                    Scan orders read: total, ship.city
+ * }</pre>
+ *
+ * <ul>
+ *   <li>A Project or an Aggregate reads the scan's row, with nothing but Filters in between. Only
+ *       then are all the reads in sight.
+ *   <li>None of them sets a correlation variable or holds a correlated sub-query, which would read
+ *       the row by position from elsewhere.
+ *   <li>The table is no stream, because the narrowed table would not be one.
+ * </ul>
+ *
+ * <p>No expression moves, so the rule adds no work and no error. It ends because each firing takes
+ * a field out of the scan's row.
+ */
+@Value.Enclosing
+public final class NestedScanRule extends RelRule<NestedScanRule.Config>
+    implements SubstitutionRule {
+  private NestedScanRule(Config config) {
+    super(config);
+  }
+
+  /** Volcano's default cost is blind to the width of a row, and would keep the plan as it was. */
+  @Override
+  public boolean autoPruneOld() {
+    return true;
+  }
+
+  /** Runs this rule on a whole plan. Returns {@code rel} itself if no table in it takes paths. */
+  @API(status = API.Status.INTERNAL)
+  public RelNode narrowScans(RelNode rel) {
+    if (RelOptUtil.findAllTables(rel).stream().noneMatch(NestedScanRule::takesPaths)) {
+      return rel;
+    }
+    HepProgram program = HepProgram.builder().addRuleInstance(this).build();
+    // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
+    boolean noDag = true;
+    HepPlanner planner = new HepPlanner(program, null, noDag, null, RelOptCostImpl.FACTORY);
+    planner.setRoot(rel);
+    return planner.findBestExp();
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    RelNode top = call.rel(0);
+    List<Filter> filters = new ArrayList<>();
+    RelNode below = top.getInput(0).stripped();
+    // Once Volcano has merged sets, a Filter can be its own input.
+    while (below instanceof LogicalFilter filter && !filters.contains(filter)) {
+      filters.add(filter);
+      below = filter.getInput().stripped();
+    }
+    if (below instanceof LogicalTableScan scan && takesPaths(scan.getTable())) {
+      narrow(call, top, filters, scan);
+    }
+  }
+
+  private static boolean takesPaths(RelOptTable table) {
+    RelOptTable source = NarrowedTable.sourceOf(table);
+    return source.unwrap(NestedTable.class) != null && source.unwrap(StreamableTable.class) == null;
+  }
+
+  private void narrow(
+      RelOptRuleCall call, RelNode top, List<Filter> filters, LogicalTableScan scan) {
+    List<RexNode> expressions = new ArrayList<>(expressions(top));
+    filters.forEach(filter -> expressions.add(filter.getCondition()));
+    Reads reads = new Reads(expressions);
+    if (reads.isCorrelated()
+        || !top.getVariablesSet().isEmpty()
+        || filters.stream().anyMatch(filter -> !filter.getVariablesSet().isEmpty())) {
+      Decisions.declined(this, scan, () -> "a correlated sub-query reads the row by position");
+      return;
+    }
+    RelDataType read =
+        reads.demand().isEmpty()
+            ? new RelRecordType(List.of())
+            : reads.demand().narrow(scan.getRowType());
+    NarrowedTable before = scan.getTable().unwrap(NarrowedTable.class);
+    if (read.equals(scan.getRowType()) || (before != null && before.readsNothing())) {
+      if (before == null) {
+        Decisions.declined(this, scan, () -> "every field is read");
+      }
+      return;
+    }
+
+    NarrowedTable table = new NarrowedTable(NarrowedTable.sourceOf(scan.getTable()), read);
+    RexBuilder rex = scan.getCluster().getRexBuilder();
+    RelNode input =
+        LogicalTableScan.create(
+            scan.getCluster(), table.toRelOptTable(rex.getTypeFactory()), scan.getHints());
+    for (Filter filter : Lists.reverse(filters)) {
+      RexNode condition = reads.rewrite(filter.getCondition(), rex);
+      input = LogicalFilter.create(input, condition).withHints(filter.getHints());
+    }
+    Decisions.fired(
+        this,
+        scan,
+        () ->
+            table.readsNothing()
+                ? "reads no column"
+                : "reads only " + String.join(", ", table.paths()));
+    call.transformTo(rebuild(top, input, reads));
+  }
+
+  private static List<RexNode> expressions(RelNode top) {
+    if (top instanceof Project project) {
+      return project.getProjects();
+    }
+    return RelOptUtil.getAllFields((Aggregate) top).stream()
+        .<RexNode>map(column -> RexInputRef.of(column, top.getInput(0).getRowType()))
+        .toList();
+  }
+
+  private static RelNode rebuild(RelNode top, RelNode input, Reads reads) {
+    if (top instanceof Project project) {
+      RexBuilder rex = top.getCluster().getRexBuilder();
+      List<RexNode> columns =
+          project.getProjects().stream().map(column -> reads.rewrite(column, rex)).toList();
+      return LogicalProject.create(input, project.getHints(), columns, top.getRowType(), Set.of());
+    }
+    Aggregate aggregate = (Aggregate) top;
+    Mapping moves =
+        Mappings.create(
+            MappingType.PARTIAL_FUNCTION,
+            aggregate.getInput().getRowType().getFieldCount(),
+            input.getRowType().getFieldCount());
+    RelOptUtil.getAllFields(aggregate)
+        .forEach(column -> moves.set(column, reads.demand().positionOf(column)));
+    return aggregate.copy(
+        aggregate.getTraitSet(),
+        input,
+        Mappings.apply(moves, aggregate.getGroupSet()),
+        Mappings.apply2(moves, aggregate.getGroupSets()),
+        aggregate.getAggCallList().stream().map(call -> call.transform(moves)).toList());
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable(singleton = false)
+  public interface Config extends RelRule.Config {
+    Config DEFAULT =
+        ImmutableNestedScanRule.Config.builder()
+            .description("NestedScanRule")
+            .operandSupplier(
+                b ->
+                    b.operand(RelNode.class)
+                        .predicate(
+                            rel -> rel instanceof LogicalProject || rel instanceof LogicalAggregate)
+                        .anyInputs())
+            .build();
+
+    @Override
+    default NestedScanRule toRule() {
+      return new NestedScanRule(this);
+    }
+  }
+}

@@ -21,6 +21,7 @@
     <module>rex</module>
     <module>rules</module>
     <module>enumerable</module>
+    <module>parquet</module>
     <module>explain</module>
     <module>plan-tests</module>
     <module>cli</module>
@@ -67,6 +68,11 @@
       <dependency>
         <groupId>dev.whittle</groupId>
         <artifactId>whittle-explain</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.whittle</groupId>
+        <artifactId>whittle-parquet</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

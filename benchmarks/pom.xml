@@ -23,6 +23,10 @@
       <artifactId>whittle-enumerable</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.whittle</groupId>
+      <artifactId>whittle-parquet</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

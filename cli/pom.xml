@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>dev.whittle</groupId>
+      <artifactId>whittle-parquet</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.whittle</groupId>
       <artifactId>whittle-explain</artifactId>
     </dependency>
     <dependency>
@@ -35,6 +39,11 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -47,6 +56,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/whittle.jar</outputFile>
               <filters>
                 <filter>
@@ -68,6 +78,8 @@
                   <mainClass>dev.whittle.cli.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <!-- The Snappy and Zstandard codecs load native code, which JDK 24 warns of. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
               </transformers>

@@ -95,7 +95,7 @@ final class Engines {
     };
   }
 
-  private static Callable<Long> job(PreparedStatement statement) throws SQLException {
+  static Callable<Long> job(PreparedStatement statement) throws SQLException {
     int width = statement.getMetaData().getColumnCount();
     int columns = width <= NARROW ? width : 1;
     return () -> {

@@ -31,8 +31,9 @@ public final class Report {
 
   /** Takes a regular expression for the names of the workloads to run. */
   public static void main(String[] args) throws Exception {
-    System.out.println("| workload | contender | ns | x whittle | bytes allocated | KB held |");
-    System.out.println("|---|---|--:|--:|--:|--:|");
+    System.out.println(
+        "| workload | contender | ns | x whittle | bytes allocated | KB held | KB read |");
+    System.out.println("|---|---|--:|--:|--:|--:|--:|");
     for (Workload workload : Workload.all()) {
       if (workload.name().matches(args[0])) {
         report(workload);
@@ -41,7 +42,7 @@ public final class Report {
   }
 
   private static void report(Workload workload) throws Exception {
-    Map<String, String> held = new LinkedHashMap<>();
+    Map<String, String> sizes = new LinkedHashMap<>();
     Set<String> slow = new HashSet<>();
     Set<Long> answers = new HashSet<>();
     for (Map.Entry<String, Workload.Contender> contender : workload.contenders().entrySet()) {
@@ -54,7 +55,8 @@ public final class Report {
         continue;
       }
       Stopwatch once = Stopwatch.createStarted();
-      held.put(contender.getKey(), HeapProbe.heldKilobytes(() -> answers.add(job.call())));
+      String heap = HeapProbe.heldKilobytes(() -> answers.add(job.call()));
+      sizes.put(contender.getKey(), heap + " | " + ReadProbe.takeKilobytes());
       if (once.elapsed().compareTo(SLOW) > 0) {
         slow.add(contender.getKey());
       }
@@ -65,7 +67,7 @@ public final class Report {
 
     Map<String, RunResult> results = new HashMap<>();
     for (int round = 0; round < ROUNDS; round++) {
-      for (String contender : held.keySet()) {
+      for (String contender : sizes.keySet()) {
         if (round == 0 || !slow.contains(contender)) {
           RunResult result = time(workload, contender, slow.contains(contender));
           results.merge(contender, result, (a, b) -> best(a) < best(b) ? a : b);
@@ -73,7 +75,7 @@ public final class Report {
       }
     }
     RunResult ours = Objects.requireNonNull(results.get(Workload.WHITTLE));
-    for (String contender : held.keySet()) {
+    for (String contender : sizes.keySet()) {
       RunResult result = Objects.requireNonNull(results.get(contender));
       print(
           workload,
@@ -86,7 +88,7 @@ public final class Report {
               Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))
                       .getScore()
                   / workload.units(),
-              held.get(contender)));
+              sizes.get(contender)));
     }
   }
 

@@ -6,11 +6,9 @@ import dev.whittle.rules.decision.Decision;
 import dev.whittle.rules.decision.Decisions;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.runtime.Hook;
 
@@ -48,16 +46,12 @@ record Comparison(PlanNode stock, PlanNode whittle, List<String> notes) {
   }
 
   private static PlanNode plan(Statement statement, Connection connection) throws SQLException {
-    List<RelRoot> roots = new ArrayList<>();
-    Consumer<RelRoot> collect = roots::add;
-    try (Hook.Closeable hook = Hook.PLAN_BEFORE_IMPLEMENTATION.addThread(collect)) {
-      // Calcite answers exactly "VALUES 1" and the like without a plan; the space prevents that.
-      connection.prepareStatement(statement.sql() + " ").close();
+    try (Prepared query = Prepared.of(statement.sql(), connection)) {
+      RelRoot root = query.root();
+      if (root == null) {
+        throw new BadInput("this statement has no plan; write the query without EXPLAIN");
+      }
+      return PlanNode.of(root.rel);
     }
-    if (roots.isEmpty()) {
-      throw new BadInput("this statement has no plan; write the query without EXPLAIN");
-    }
-    // Materializations are planned first.
-    return PlanNode.of(roots.get(roots.size() - 1).rel);
   }
 }

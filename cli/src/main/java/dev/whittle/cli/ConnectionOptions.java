@@ -1,5 +1,7 @@
 package dev.whittle.cli;
 
+import dev.whittle.parquet.ParquetTable;
+import dev.whittle.parquet.WideDecimals;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -22,6 +24,12 @@ final class ConnectionOptions {
       paramLabel = "FILE",
       description = "A Calcite model, in JSON or YAML, instead of the demo schema.")
   private @Nullable Path model;
+
+  @Option(
+      names = "--table",
+      paramLabel = "NAME=FILE",
+      description = "A Parquet file, or a folder of them, as a table. May be repeated.")
+  private List<String> tables = new ArrayList<>();
 
   @Option(
       names = "--lex",
@@ -51,8 +59,19 @@ final class ConnectionOptions {
       description = "Rules of Whittle's to switch off.")
   private List<String> disabledRules = new ArrayList<>();
 
-  boolean hasModel() {
-    return model != null;
+  /** Adds the Parquet tables, or the demo schema if the user brings no tables. */
+  void addTablesTo(Database database) throws SQLException {
+    if (model == null && tables.isEmpty()) {
+      DemoSchema.addTo(database);
+    }
+    for (String table : tables) {
+      int equals = table.indexOf('=');
+      if (equals <= 0 || equals == table.length() - 1) {
+        throw new BadInput("--table takes NAME=FILE, such as orders=orders.parquet, not " + table);
+      }
+      database.add(
+          table.substring(0, equals), ParquetTable.open(Path.of(table.substring(equals + 1))));
+    }
   }
 
   CalciteConnection connectToStock() throws SQLException {
@@ -84,6 +103,9 @@ final class ConnectionOptions {
     Properties properties = new Properties();
     if (model != null) {
       properties.setProperty("model", model.toString());
+    }
+    if (!tables.isEmpty()) {
+      properties.setProperty("typeSystem", WideDecimals.class.getName());
     }
     if (lex != null) {
       properties.setProperty("lex", lex.name());

@@ -6,9 +6,12 @@ import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.schema.Function;
+import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.impl.AbstractSchema;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.parser.SqlParser;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.parser.SqlParserUtil;
 import org.apache.calcite.util.Util;
 
 /** A connection through each driver, both over the same tables. */
@@ -17,7 +20,14 @@ record Database(CalciteConnection stock, CalciteConnection whittle) {
     add(create, new ListTable(create.rowType(), false));
   }
 
-  void add(CreateTable create, ListTable table) throws SQLException {
+  /** Adds a table under the name that an unquoted {@code name} in a query stands for. */
+  void add(String name, Table table) throws SQLException {
+    String cased = SqlParserUtil.toCase(name, stock.config().unquotedCasing());
+    SqlIdentifier identifier = new SqlIdentifier(cased, SqlParserPos.ZERO);
+    add(new CreateTable(identifier, table.getRowType(stock.getTypeFactory()), false, false), table);
+  }
+
+  void add(CreateTable create, Table table) throws SQLException {
     String name = Util.last(create.name().names);
     for (CalciteConnection connection : List.of(stock, whittle)) {
       CalciteSchema schema = schemaOf(create.name(), connection);

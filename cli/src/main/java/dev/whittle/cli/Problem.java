@@ -1,6 +1,7 @@
 package dev.whittle.cli;
 
 import com.google.common.base.Throwables;
+import dev.whittle.parquet.ParquetFileException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,6 +28,9 @@ record Problem(int line, int column, String message) {
     for (Throwable link : chain) {
       if (link instanceof BadInput bad) {
         return bad.problem();
+      }
+      if (link instanceof ParquetFileException) {
+        return new Problem(0, 0, firstLine(link));
       }
       if (link instanceof SqlParseException parse && parse.getPos() != null) {
         SqlParserPos at = parse.getPos();

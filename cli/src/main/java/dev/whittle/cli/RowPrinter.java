@@ -1,7 +1,6 @@
 package dev.whittle.cli;
 
 import java.io.PrintWriter;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,14 +13,11 @@ final class RowPrinter {
 
   private RowPrinter() {}
 
-  static void print(ResultSet rows, PrintWriter out) throws SQLException {
-    List<String> labels = new ArrayList<>();
-    for (int column = 1; column <= rows.getMetaData().getColumnCount(); column++) {
-      labels.add(rows.getMetaData().getColumnLabel(column));
-    }
+  static void print(Cells rows, PrintWriter out) throws SQLException {
+    List<String> labels = rows.labels();
     List<List<String>> first = new ArrayList<>();
     while (first.size() < ROWS_MEASURED && rows.next()) {
-      first.add(cells(rows, labels.size()));
+      first.add(texts(rows));
     }
     List<String> rules = new ArrayList<>();
     for (int column = 0; column < labels.size(); column++) {
@@ -36,18 +32,14 @@ final class RowPrinter {
     first.forEach(row -> out.println(line(row, rules)));
     long count = first.size();
     while (count >= ROWS_MEASURED && rows.next()) {
-      out.println(line(cells(rows, labels.size()), rules));
+      out.println(line(texts(rows), rules));
       count++;
     }
     out.println("(" + count + (count == 1 ? " row)" : " rows)"));
   }
 
-  private static List<String> cells(ResultSet rows, int columnCount) throws SQLException {
-    List<String> cells = new ArrayList<>();
-    for (int column = 1; column <= columnCount; column++) {
-      cells.add(Objects.requireNonNullElse(rows.getString(column), "NULL"));
-    }
-    return cells;
+  private static List<String> texts(Cells cells) throws SQLException {
+    return cells.read().stream().map(cell -> Objects.requireNonNullElse(cell, "NULL")).toList();
   }
 
   private static String line(List<String> cells, List<String> rules) {

@@ -1,8 +1,6 @@
 package dev.whittle.cli;
 
 import java.io.PrintWriter;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 
@@ -11,9 +9,8 @@ import picocli.CommandLine.Command;
 final class RunCommand extends ScriptCommand {
   @Override
   void handle(Statement statement, Database database, PrintWriter out) throws SQLException {
-    try (PreparedStatement query = database.whittle().prepareStatement(statement.sql());
-        ResultSet rows = query.executeQuery()) {
-      RowPrinter.print(rows, out);
+    try (Prepared query = Prepared.of(statement.sql(), database.whittle())) {
+      RowPrinter.print(query.execute(), out);
     }
     out.println();
   }

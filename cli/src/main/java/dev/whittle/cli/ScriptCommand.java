@@ -35,9 +35,7 @@ abstract class ScriptCommand implements Callable<Integer> {
         throw new BadInput(file + ": no SQL statements");
       }
       Database database = new Database(stock, whittle);
-      if (!options.hasModel()) {
-        DemoSchema.addTo(database);
-      }
+      options.addTablesTo(database);
       int exitCode = ExitCode.OK;
       for (Statement statement : statements) {
         if (!attempt(statement, database, out)) {

@@ -15,7 +15,7 @@ class ArchitectureTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .importPaths(
-              Stream.of("rex", "rules", "enumerable", "explain", "plan-tests", "cli")
+              Stream.of("rex", "rules", "enumerable", "parquet", "explain", "plan-tests", "cli")
                   .map(module -> Path.of("..", module, "target", "classes"))
                   .toList());
 
@@ -30,6 +30,8 @@ class ArchitectureTest {
         .definedBy("dev.whittle.rules..")
         .layer("enumerable")
         .definedBy("dev.whittle.enumerable..")
+        .layer("parquet")
+        .definedBy("dev.whittle.parquet..")
         .layer("explain")
         .definedBy("dev.whittle.explain..")
         .layer("kit")
@@ -44,6 +46,8 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("rex")
         .whereLayer("enumerable")
         .mayOnlyAccessLayers("rex", "rules")
+        .whereLayer("parquet")
+        .mayOnlyAccessLayers("rules")
         .whereLayer("kit")
         .mayOnlyAccessLayers("explain")
         .whereLayer("cli")

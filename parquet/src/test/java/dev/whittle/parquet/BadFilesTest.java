@@ -1,0 +1,130 @@
+package dev.whittle.parquet;
+
+import static dev.whittle.parquet.Engines.WHITTLE;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.base.Throwables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A file that cannot be read gets a message that names it and the cause. */
+class BadFilesTest {
+  @TempDir private Path folder;
+
+  @Test
+  void missing() {
+    assertRefused(folder.resolve("gone.parquet"), "no such file or folder");
+  }
+
+  @Test
+  void empty() throws IOException {
+    assertRefused(folder, "the folder has no Parquet files");
+    assertRefused(Files.createFile(folder.resolve("a.parquet")), "the file is empty");
+  }
+
+  @Test
+  void ofAnotherKind() throws IOException {
+    assertRefused(
+        Files.writeString(folder.resolve("a.csv"), "id,name\n1,x\n"), "not a Parquet file");
+    assertRefused(
+        Files.writeString(folder.resolve("b.parquet"), "PARE....PARE"),
+        "encrypted files are not supported");
+  }
+
+  @Test
+  void cutAnywhere() throws Exception {
+    Path file = numbers("a.parquet");
+    byte[] whole = Files.readAllBytes(file);
+    for (int length : new int[] {4, 7, whole.length / 2, whole.length - 1}) {
+      Files.write(file, Arrays.copyOf(whole, length));
+      assertRefused(file, "the file is cut short: it has no footer");
+    }
+  }
+
+  @Test
+  void damagedFooter() throws Exception {
+    Path file = numbers("a.parquet");
+    overwrite(file, (int) Files.size(file) - 108, 100);
+    String message =
+        assertThrows(ParquetFileException.class, () -> ParquetTable.open(file)).getMessage();
+    assertTrue(message.startsWith(file + ": the file is damaged: "), message);
+  }
+
+  @Test
+  void damagedPage() throws Exception {
+    Path file = numbers("a.parquet");
+    overwrite(file, 4, 100);
+    String message = failureOf(ParquetTable.open(file), "SELECT * FROM t");
+    assertTrue(message.startsWith(file + ": the file is damaged: "), message);
+  }
+
+  @Test
+  void unsupportedTypeFailsOnlyTheQueriesThatReadIt() throws SQLException {
+    Path file =
+        Engines.write(folder.resolve("a.parquet"), "SELECT 1 AS id, INTERVAL 1 DAY AS span", "");
+    ParquetTable table = ParquetTable.open(file);
+    assertEquals(List.of("[1]"), Engines.calcite(WHITTLE, table, "SELECT id FROM t"));
+    assertEquals(
+        file + ": column span has the type INTERVAL, which is not supported",
+        failureOf(table, "SELECT * FROM t"));
+  }
+
+  @Test
+  void filesWithOtherColumns() throws SQLException {
+    Path first = Engines.write(folder.resolve("a.parquet"), "SELECT {'x': 1, 'y': 2} AS s", "");
+    Path second = folder.resolve("b.parquet");
+    Engines.write(second, "SELECT {'x': 1, 'y': 'two'} AS s", "");
+    assertEquals(second + ": column s.y is VARCHAR here, but INTEGER in " + first, refusal(folder));
+    Engines.write(second, "SELECT {'x': 1} AS s", "");
+    assertEquals(second + ": column s.y is missing here, but INTEGER in " + first, refusal(folder));
+    Engines.write(second, "SELECT {'x': 1, 'y': 2} AS s, 3 AS z", "");
+    assertEquals(second + ": column z is missing in " + first, refusal(folder));
+  }
+
+  @Test
+  void changedAfterOpening() throws Exception {
+    Path file = numbers("a.parquet");
+    ParquetTable table = ParquetTable.open(file);
+    Engines.write(file, "SELECT 'one' AS n", "");
+    assertEquals(
+        file + ": column n is VARCHAR here, but BIGINT in the table as it was opened",
+        failureOf(table, "SELECT n FROM t"));
+    Files.delete(file);
+    assertEquals(file + ": no such file", failureOf(table, "SELECT n FROM t"));
+  }
+
+  private Path numbers(String name) throws SQLException {
+    return Engines.write(folder.resolve(name), "FROM range(1000) AS r(n)", "");
+  }
+
+  private static void overwrite(Path file, int from, int count) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    Arrays.fill(bytes, from, from + count, (byte) -1);
+    Files.write(file, bytes);
+  }
+
+  private static void assertRefused(Path path, String problem) {
+    assertEquals(path + ": " + problem, refusal(path));
+  }
+
+  private static String refusal(Path path) {
+    return assertThrows(ParquetFileException.class, () -> ParquetTable.open(path)).getMessage();
+  }
+
+  private static String failureOf(ParquetTable table, String sql) {
+    Exception error = assertThrows(Exception.class, () -> Engines.calcite(WHITTLE, table, sql));
+    return Throwables.getCausalChain(error).stream()
+        .filter(ParquetFileException.class::isInstance)
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(error))
+        .getMessage();
+  }
+}

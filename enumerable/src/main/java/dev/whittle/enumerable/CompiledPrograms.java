@@ -1,5 +1,7 @@
 package dev.whittle.enumerable;
 
+import dev.whittle.enumerable.matcher.Budget;
+
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.enumerable.plan.RuleChoice;
 import dev.whittle.rex.ReusePolicy;
@@ -12,9 +14,9 @@ public final class CompiledPrograms {
 
   /**
    * Returns a replacement for {@code Programs.standard()}. Its plans are enumerable, and have
-   * compiled operators for Calc, Expand and Aggregate.
+   * compiled operators for Calc, Expand, Aggregate and Match.
    */
   public static Program standard(ReusePolicy policy) {
-    return new CompiledProgram(new RuleChoice(policy, Set.of()));
+    return new CompiledProgram(new RuleChoice(policy, Set.of(), Budget.Limits.DEFAULT));
   }
 }

@@ -129,7 +129,8 @@ final class ExpressionPrinter {
 
   private Phrase spell(RexNode node) {
     if (node instanceof RexPatternFieldRef ref) {
-      return Phrase.atom(ref.getAlpha() + "." + columns.name(ref.getIndex()));
+      String variable = ref.getAlpha().equals("*") ? "" : Columns.quote(ref.getAlpha()) + ".";
+      return Phrase.atom(variable + columns.name(ref.getIndex()));
     }
     if (node instanceof RexInputRef ref) {
       return Phrase.atom(columns.name(ref.getIndex()));
@@ -148,6 +149,10 @@ final class ExpressionPrinter {
       return Phrase.atom(subQuery(subQuery));
     }
     if (node instanceof RexCall call) {
+      RexNode implied = MatchPrinter.implied(call);
+      if (implied != null) {
+        return phrase(implied);
+      }
       List<Phrase> operands = new ArrayList<>();
       for (RexNode operand : call.getOperands()) {
         operands.add(phrase(operand));

@@ -1,5 +1,7 @@
 package dev.whittle.explain;
 
+import org.apache.calcite.rel.core.Match;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.whittle.explain.Terms.Term;
@@ -97,6 +99,8 @@ final class OperatorPrinter {
       sort(sort);
     } else if (rel instanceof Window window) {
       window(window);
+    } else if (rel instanceof Match match) {
+      MatchPrinter.describe(match, terms, columns, expressions, layout);
     } else if (rel instanceof Values values) {
       layout.add("", values.getTuples().stream().map(this::value).toList());
       layout.add("as", rel.getRowType().getFieldNames().stream().map(Columns::quote).toList());

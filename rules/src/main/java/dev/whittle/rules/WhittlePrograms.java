@@ -1,5 +1,8 @@
 package dev.whittle.rules;
 
+import com.google.common.collect.ImmutableList;
+import dev.whittle.rules.match.MatchRules;
+
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
@@ -37,18 +40,22 @@ public final class WhittlePrograms {
   /** Returns the program for engines that know only Calcite's own operators. */
   public static Program stacked(ReusePolicy policy) {
     RelOptRule stack = CalcStackRule.Config.DEFAULT.withPolicy(policy).toRule();
-    return program(List.of(stack, carry(policy), stack));
+    return program(after(MatchRules.plain(), stack, carry(policy), stack));
   }
 
   private static List<RelOptRule> markedSteps(ReusePolicy policy) {
     RelOptRule mark = CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule();
-    return List.of(
+    return after(MatchRules.marking(),
         mark,
         carry(policy),
         mark,
         AggregateExpandRule.Config.DEFAULT.withPolicy(policy).toRule(),
         ExpandHoistRule.Config.DEFAULT.withPolicy(policy).toRule(),
         mark);
+  }
+
+  private static List<RelOptRule> after(List<RelOptRule> first, RelOptRule... then) {
+    return ImmutableList.<RelOptRule>builder().addAll(first).add(then).build();
   }
 
   private static RelOptRule carry(ReusePolicy policy) {

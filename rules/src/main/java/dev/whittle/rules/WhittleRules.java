@@ -1,5 +1,10 @@
 package dev.whittle.rules;
 
+import dev.whittle.rules.match.MatchCurrentRowRule;
+import dev.whittle.rules.match.MatchLazyRule;
+import dev.whittle.rules.match.MatchPruneRule;
+import dev.whittle.rules.match.MatchRules;
+
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
@@ -47,6 +52,18 @@ public final class WhittleRules {
   /** Computes what the branches of an Expand share in a Project below it. */
   public static final ExpandHoistRule EXPAND_HOIST = ExpandHoistRule.Config.DEFAULT.toRule();
 
+  /** Drops the output columns of a Match that the Project above does not read. */
+  public static final MatchPruneRule PROJECT_MATCH_PRUNE = MatchRules.PROJECT_PRUNE;
+
+  /** Narrows the input of a Match to the columns in use. */
+  public static final MatchPruneRule MATCH_PRUNE = MatchRules.PRUNE;
+
+  /** Has a DEFINE read the incoming row without a look at the match's history. */
+  public static final MatchCurrentRowRule MATCH_CURRENT_ROW = MatchRules.CURRENT_ROW;
+
+  /** Marks the aggregates of a DEFINE to run only when evaluation reaches them. */
+  public static final MatchLazyRule MATCH_LAZY = MatchRules.LAZY;
+
   private WhittleRules() {}
 
   /** Returns every rule. */
@@ -54,6 +71,7 @@ public final class WhittleRules {
     return ImmutableList.<RelOptRule>builder()
         .addAll(NestedRules.all())
         .add(NESTED_SCAN, CALC_MARK, CALC_STACK, CALC_CARRY, AGGREGATE_EXPAND, EXPAND_HOIST)
+        .addAll(MatchRules.marking())
         .build();
   }
 }

@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.code;
 
 import dev.whittle.rex.Expr;
+import java.lang.reflect.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,11 +38,14 @@ public final class InputRow implements RowReader {
 
   /** Declares the row in a method that does not take it as a parameter. */
   public void declare(Expression untyped, Block block) {
-    Expression typed =
-        row.type instanceof Class
-            ? EnumUtils.convert(untyped, row.type)
-            : Expressions.convert_(untyped, row.type);
-    block.add(Expressions.declare(row.modifier, row, typed));
+    block.add(Expressions.declare(row.modifier, row, typed(untyped, row.type)));
+  }
+
+  /** Returns an object as the Java type of its row. */
+  public static Expression typed(Expression untyped, Type rowType) {
+    return rowType instanceof Class
+        ? EnumUtils.convert(untyped, rowType)
+        : Expressions.convert_(untyped, rowType);
   }
 
   /** Adds a loop over an enumerator. Its body can read the row. */

@@ -14,8 +14,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The {@code jdbc:whittle:} driver: Calcite's, with Whittle's rules and compiled operators.
  *
- * <p>It takes every property of {@code jdbc:calcite:}, and {@code disabledRules}: the names of
- * rules to switch off, with commas between.
+ * <p>It takes every property of {@code jdbc:calcite:}, and these:
+ *
+ * <ul>
+ *   <li>{@code disabledRules}: the names of rules to switch off, with commas between.
+ *   <li>{@code matchMaxSteps}: the steps that MATCH_RECOGNIZE may take from one start row.
+ *   <li>{@code matchMaxBytes}: the memory that it may use beside its input rows.
+ * </ul>
  */
 public final class Driver extends org.apache.calcite.jdbc.Driver {
   static {

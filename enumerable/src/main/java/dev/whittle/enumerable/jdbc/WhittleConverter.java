@@ -1,5 +1,14 @@
 package dev.whittle.enumerable.jdbc;
 
+import org.apache.calcite.rel.logical.LogicalMatch;
+import org.apache.calcite.sql.validate.MatchRecognizeScope;
+import dev.whittle.enumerable.plan.Matches;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexPatternFieldRef;
+import org.apache.calcite.sql.SqlMatchRecognize;
+import dev.whittle.rules.match.VariableRef;
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.enumerable.plan.Fence;
 import dev.whittle.rex.Stability;
 import java.util.List;
@@ -68,15 +77,39 @@ final class WhittleConverter extends SqlToRelConverter {
     return sqlValidator.config().embeddedQuery() ? root.withRel(Fence.protect(root.rel)) : root;
   }
 
+  @Override
+  protected void convertMatchRecognize(Blackboard blackboard, SqlMatchRecognize match) {
+    Blackboard own = createBlackboard(blackboard.scope, null, false);
+    super.convertMatchRecognize(own, match);
+    RelDataType input = requireNonNull(sqlValidator.getNamespace(match.getTableRef())).getRowType();
+    blackboard.setRoot(Matches.adopt((LogicalMatch) own.root(), input.getFieldNames()), true);
+  }
+
+  @Override
+  protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard blackboard) {
+    if (node instanceof SqlCall call && call.getOperator().equals(MatchRewriter.HOLD)) {
+      return blackboard.convertExpression(call.operand(0));
+    }
+    if (!(node instanceof SqlIdentifier name) || name.isStar()) {
+      return null;
+    }
+    RexNode field = name.names.size() < 3 ? null : nestedField(name, blackboard);
+    return field == null && blackboard.scope instanceof MatchRecognizeScope ? columnOfMatch(name, blackboard) : field;
+  }
+
+  /** The column is NULL while its variable has no row. */
+  private RexNode columnOfMatch(SqlIdentifier name, Blackboard blackboard) {
+    RexNode column = blackboard.visit(name);
+    return column instanceof RexPatternFieldRef ref
+        ? new VariableRef(ref.getAlpha(), ref.getIndex(), typeFactory.createTypeWithNullability(ref.getType(), true))
+        : column;
+  }
+
   /**
    * Reads {@code t.s.f} as a field of the column {@code t.s}. Calcite types only a whole column by
    * the join that it comes through, and so misses that an outer join makes the field nullable.
    */
-  @Override
-  protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard blackboard) {
-    if (!(node instanceof SqlIdentifier name) || name.names.size() < 3 || name.isStar()) {
-      return null;
-    }
+  private @Nullable RexNode nestedField(SqlIdentifier name, Blackboard blackboard) {
     SqlQualified qualified = blackboard.scope.fullyQualify(name);
     List<String> path = qualified.suffix();
     if (path.size() < 2) {

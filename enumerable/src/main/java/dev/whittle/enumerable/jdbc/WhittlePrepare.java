@@ -1,5 +1,8 @@
 package dev.whittle.enumerable.jdbc;
 
+import org.apache.calcite.plan.Context;
+import java.util.function.UnaryOperator;
+
 import com.google.common.base.Throwables;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.enumerable.plan.Handover;
@@ -22,7 +25,7 @@ import org.apache.calcite.tools.Program;
 import org.apache.calcite.util.Holder;
 import org.jspecify.annotations.Nullable;
 
-/** Prepares statements as Calcite does, with our converter and our program. */
+/** Prepares statements as Calcite does, with our validator, converter and our program. */
 final class WhittlePrepare extends CalcitePrepareImpl {
   @Override
   public <T> CalciteSignature<T> prepareSql(
@@ -83,6 +86,11 @@ final class WhittlePrepare extends CalcitePrepareImpl {
       CalciteConnection connection =
           (CalciteConnection) context.getDataContext().getQueryProvider();
       return new CompiledProgram(WhittleProperty.rules(connection.getProperties()));
+    }
+
+    @Override
+    protected SqlValidator createSqlValidator(CatalogReader catalog, UnaryOperator<SqlValidator.Config> transform) {
+      return new WhittleValidator(super.createSqlValidator(catalog, transform), (CalciteCatalogReader) catalog);
     }
 
     @Override

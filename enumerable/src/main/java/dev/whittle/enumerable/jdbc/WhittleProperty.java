@@ -1,10 +1,13 @@
 package dev.whittle.enumerable.jdbc;
 
+import dev.whittle.enumerable.matcher.Budget;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import dev.whittle.enumerable.plan.RuleChoice;
 import dev.whittle.rex.ReusePolicy;
+import com.google.common.primitives.Longs;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.calcite.avatica.ConnectionConfigImpl;
@@ -12,7 +15,9 @@ import org.apache.calcite.avatica.ConnectionProperty;
 
 /** The connection properties that Whittle adds to Calcite's. */
 enum WhittleProperty implements ConnectionProperty {
-  DISABLED_RULES("disabledRules", "");
+  DISABLED_RULES("disabledRules", ""),
+  MATCH_MAX_STEPS("matchMaxSteps", String.valueOf(Budget.Limits.DEFAULT.steps())),
+  MATCH_MAX_BYTES("matchMaxBytes", String.valueOf(Budget.Limits.DEFAULT.bytes()));
 
   private final String camelName;
   private final String defaultValue;
@@ -26,7 +31,17 @@ enum WhittleProperty implements ConnectionProperty {
     String names = DISABLED_RULES.wrap(properties).getString();
     return new RuleChoice(
         ReusePolicy.DEFAULT,
-        ImmutableSet.copyOf(Splitter.on(',').trimResults().omitEmptyStrings().split(names)));
+        ImmutableSet.copyOf(Splitter.on(',').trimResults().omitEmptyStrings().split(names)),
+        new Budget.Limits(MATCH_MAX_STEPS.count(properties), MATCH_MAX_BYTES.count(properties)));
+  }
+
+  private long count(Properties properties) {
+    String text = wrap(properties).getString();
+    Long count = Longs.tryParse(text.strip());
+    if (count == null || count <= 0) {
+      throw new IllegalArgumentException(camelName + " must be a whole number above 0, not '" + text + "'");
+    }
+    return count;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.whittle.enumerable.plan;
 
+import org.apache.calcite.adapter.enumerable.EnumerableRules;
+
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledExpand;
 import dev.whittle.rules.WhittleRules;
@@ -64,6 +66,7 @@ public final class CompiledProgram implements Program {
                 Programs.decorrelate(),
                 Programs.measure(METADATA),
                 Programs.trim(),
+                Matches.optimize(rules),
                 step(plan -> NestedRules.prune(plan, rules::isEnabled)),
                 step(this::narrowScans),
                 this::planByCost,
@@ -92,6 +95,8 @@ public final class CompiledProgram implements Program {
     // That rule runs the argument of SUM(CASE WHEN c THEN f(x) END) on every row.
     planner.removeRule(CoreRules.AGGREGATE_CASE_TO_FILTER);
     planner.addRule(EXPAND_TO_ENUMERABLE);
+    planner.removeRule(EnumerableRules.ENUMERABLE_MATCH_RULE);
+    planner.addRule(Matches.toEnumerable(rules));
     if (rules.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {
       takeOverDistinctAggregates(planner, rules.expand());
     }

@@ -1,5 +1,8 @@
 package dev.whittle.enumerable.plan;
 
+import org.apache.calcite.rel.logical.LogicalMatch;
+import org.apache.calcite.rel.core.Match;
+
 import dev.whittle.rex.Stability;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,6 +61,13 @@ public final class Fence extends SingleRel implements EnumerableRel {
     if (result.getConvention() != Convention.NONE) {
       return result;
     }
+    if (result instanceof LogicalMatch match) {
+      return Matches.adopt(match, match.getInput().getRowType().getFieldNames());
+    }
+    // Calcite gives a Match the order of its input. A fence has none.
+    if (result instanceof Match && !(result.getInput(0) instanceof Fence)) {
+      return Plans.mapInputs(result, Fence::above);
+    }
     if (result instanceof Project project
         && project.getProjects().stream().anyMatch(Fence::stays)) {
       return split(project);
@@ -109,7 +119,7 @@ public final class Fence extends SingleRel implements EnumerableRel {
         || (stability == Stability.DYNAMIC && Seals.callsUserFunction(column));
   }
 
-  private static RelNode above(RelNode rel) {
+  static RelNode above(RelNode rel) {
     return new Fence(rel.getTraitSet().simplify(), rel);
   }
 

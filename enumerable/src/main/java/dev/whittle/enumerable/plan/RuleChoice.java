@@ -1,5 +1,7 @@
 package dev.whittle.enumerable.plan;
 
+import dev.whittle.enumerable.matcher.Budget;
+
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.expand.AggregateExpandRule;
@@ -16,7 +18,7 @@ import org.apiguardian.api.API;
 
 /** The rules that one program runs: all of Whittle's but the {@code disabled}, under a policy. */
 @API(status = API.Status.INTERNAL)
-public record RuleChoice(ReusePolicy policy, Set<String> disabled) {
+public record RuleChoice(ReusePolicy policy, Set<String> disabled, Budget.Limits limits) {
   /** Checks the names. */
   public RuleChoice {
     List<String> names = WhittleRules.all().stream().map(RelOptRule::toString).toList();

@@ -1,0 +1,50 @@
+package dev.whittle.enumerable.jdbc;
+
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.prepare.CalciteSqlValidator;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.sql.validate.MatchRecognizeScope;
+import org.apache.calcite.rel.type.RelDataType;
+import java.util.Set;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlMatchRecognize;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+
+/** Calcite's validator, with the care that MATCH_RECOGNIZE needs in order to run. */
+final class WhittleValidator extends CalciteSqlValidator {
+  private static final Set<SqlKind> MAY_FIND_NO_ROW =
+      Set.of(SqlKind.IDENTIFIER, SqlKind.CLASSIFIER, SqlKind.PREV, SqlKind.NEXT, SqlKind.FIRST, SqlKind.LAST);
+
+  WhittleValidator(SqlValidator like, CalciteCatalogReader catalog) {
+    super(like.getOperatorTable(), catalog, (JavaTypeFactory) like.getTypeFactory(), like.config());
+  }
+
+  @Override
+  public void validateMatchRecognize(SqlCall call) {
+    SqlMatchRecognize match = (SqlMatchRecognize) call;
+    MatchChecks.check(match, this);
+    MatchRewriter.rewrite(match, this);
+    super.validateMatchRecognize(call);
+  }
+
+  /** Makes a column NULL where it may have no row. Calcite would keep it NOT NULL, and read 0. */
+  @Override
+  public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+    RelDataType type = super.deriveType(scope, node);
+    if (scope instanceof MatchRecognizeScope inside
+        && node.isA(MAY_FIND_NO_ROW)
+        && !type.isNullable()
+        && !isKey(node, inside.getMatchRecognize())) {
+      type = typeFactory.createTypeWithNullability(type, true);
+      setValidatedNodeType(node, type);
+    }
+    return type;
+  }
+
+  private static boolean isKey(SqlNode node, SqlMatchRecognize match) {
+    return MatchChecks.keys(match).contains(node);
+  }
+}

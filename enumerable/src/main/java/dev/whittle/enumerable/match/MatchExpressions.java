@@ -1,0 +1,74 @@
+package dev.whittle.enumerable.match;
+
+import java.util.ArrayList;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprGraph;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.rel.core.Match;
+import dev.whittle.rules.match.Read;
+import dev.whittle.rules.match.Reads;
+import dev.whittle.rex.ReusePolicy;
+import org.apache.calcite.rex.RexNode;
+import java.util.Set;
+import org.apache.calcite.util.Util;
+import dev.whittle.rex.Verdict;
+import static java.util.Objects.requireNonNull;
+
+/** The DEFINEs, the measures and the arguments of their aggregates, in one graph over their reads. */
+final class MatchExpressions {
+  private final ExprGraph graph = new ExprGraph();
+  private final Reads extractor;
+  private final List<Expr> leaves = new ArrayList<>();
+  private final Map<Expr, Read> reads = new HashMap<>();
+
+  MatchExpressions(Match match) {
+    this.extractor = new Reads(match);
+  }
+
+  ExprGraph graph() {
+    return graph;
+  }
+
+  Expr add(RexNode expression) {
+    RexNode plain = extractor.extract(expression);
+    for (Read read : Util.skip(extractor.all(), leaves.size())) {
+      Expr leaf = graph.column(read.type());
+      leaves.add(leaf);
+      reads.put(leaf, read);
+    }
+    return graph.read(plain, leaves);
+  }
+
+  Read read(Expr leaf) {
+    return requireNonNull(reads.get(leaf));
+  }
+
+  /** Returns the leaves under some expressions. Those of an aggregate's arguments are not. */
+  List<Expr> leaves(List<Expr> roots) {
+    return Expr.postOrder(roots).stream().filter(reads::containsKey).toList();
+  }
+
+  /** Returns the leaves that stand for aggregates. */
+  List<Expr> aggregates() {
+    return leaves.stream().filter(leaf -> read(leaf) instanceof Read.Aggregation).toList();
+  }
+
+  List<Expr> arguments(Read.Aggregation aggregation) {
+    return graph.read(aggregation.call().getOperands(), leaves);
+  }
+
+  /**
+   * Returns what to compute at most once in one evaluation of {@code roots}. That includes each read
+   * of the history, which also keeps the compiler from making it ahead of need.
+   */
+  Set<Expr> shared(List<Expr> roots, ReusePolicy policy) {
+    Verdict verdict = Verdict.of(roots, List.of(), policy);
+    Set<Expr> shared = new HashSet<>(verdict.shared());
+    shared.addAll(verdict.with(Verdict.Reuse.ONE_DRAW));
+    leaves(roots).stream().filter(leaf -> read(leaf).reach() == Read.Reach.HISTORY).forEach(shared::add);
+    return shared;
+  }
+}

@@ -1,0 +1,157 @@
+package dev.whittle.enumerable.match;
+
+import org.apache.calcite.linq4j.AbstractEnumerable;
+import java.util.ArrayList;
+import dev.whittle.enumerable.code.Block;
+import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.linq4j.Enumerator;
+import dev.whittle.rex.Expr;
+import dev.whittle.enumerable.code.ExprCompiler;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import java.util.function.Function;
+import dev.whittle.enumerable.code.GeneratedClass;
+import java.util.HashMap;
+import java.util.HashSet;
+import org.apache.calcite.adapter.enumerable.JavaRowFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.whittle.enumerable.runtime.MatchEnumerator;
+import dev.whittle.enumerable.runtime.MatchSpec;
+import dev.whittle.enumerable.code.OutputRow;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import dev.whittle.enumerable.runtime.Partitions;
+import org.apache.calcite.adapter.enumerable.PhysType;
+import org.apache.calcite.adapter.enumerable.PhysTypeImpl;
+import dev.whittle.rules.match.Read;
+import dev.whittle.rex.ReusePolicy;
+import java.util.Set;
+import dev.whittle.enumerable.code.Translator;
+import dev.whittle.enumerable.code.Value;
+
+/** Writes the {@link MatchEnumerator} that runs a Match. */
+final class MatchGenerator {
+  /** What the parts of the generated class share. */
+  record Context(
+      GeneratedClass owner,
+      Translator translator,
+      PhysType input,
+      MatchExpressions expressions,
+      SpecBuilder spec,
+      ReusePolicy policy) {
+    ExprCompiler compiler(MatchReader reader, Set<Expr> shared) {
+      return new ExprCompiler(owner, translator, expressions.graph(), reader, shared);
+    }
+  }
+
+  private final CompiledMatch match;
+  private final Context context;
+  private final GeneratedClass owner = new GeneratedClass();
+  private final Map<String, Expr> definitions = new HashMap<>();
+  private final List<Expr> measures;
+  private final TallyGenerator tallies;
+
+  private MatchGenerator(CompiledMatch match, Translator translator, PhysType input) {
+    MatchExpressions expressions = new MatchExpressions(match);
+    match.getPatternDefinitions().forEach((name, node) -> definitions.put(name, expressions.add(node)));
+    this.match = match;
+    this.measures = match.getMeasures().values().stream().map(expressions::add).toList();
+    this.context = new Context(owner, translator, input, expressions, new SpecBuilder(match), match.policy());
+    this.tallies = new TallyGenerator(context);
+  }
+
+  static EnumerableRel.Result implement(CompiledMatch match, EnumerableRelImplementor implementor) {
+    EnumerableRel.Result source = implementor.visitChild(match, 0, (EnumerableRel) match.getInput(), EnumerableRel.Prefer.ARRAY);
+    PhysType output = PhysTypeImpl.of(implementor.getTypeFactory(), match.getRowType(), JavaRowFormat.ARRAY);
+    BlockBuilder builder = new BlockBuilder();
+    Expression partitions =
+        Expressions.new_(
+            Partitions.class,
+            builder.append("input", source.block, false),
+            source.physType.generateAccessor(match.getPartitionKeys().asList()),
+            source.physType.generateComparator(match.getOrderKeys()));
+
+    MatchGenerator generator = new MatchGenerator(match, new Translator(implementor), source.physType);
+    Expression spec = implementor.stash(generator.generate(output), MatchSpec.class);
+    Expression enumerator = generator.owner.instantiate(MatchEnumerator.class, spec, partitions, DataContext.ROOT);
+    GeneratedClass enumerable = new GeneratedClass();
+    enumerable.override("enumerator", Enumerator.class, List.of(), body -> body.returns(enumerator));
+    builder.add(enumerable.instantiate(AbstractEnumerable.class));
+    return implementor.result(output, builder.toBlock());
+  }
+
+  private MatchSpec generate(PhysType output) {
+    holds();
+    project(new OutputRow(owner, output));
+    time();
+    tallies.generate();
+    return context.spec.build(tallies.specs());
+  }
+
+  private void holds() {
+    MatchReader reader = new MatchReader(context, tallies, true);
+    Set<Expr> shared = new HashSet<>();
+    definitions.values().forEach(condition -> shared.addAll(context.expressions.shared(List.of(condition), context.policy)));
+    ExprCompiler compiler = context.compiler(reader, shared);
+    List<Expression> tests = new ArrayList<>();
+    for (String variable : context.spec.variables()) {
+      Expr condition = definitions.get(variable);
+      tests.add(
+          condition == null
+              ? Value.TRUE
+              : owner.function("holds", reader.parameters(), block -> test(condition, compiler, block)));
+    }
+    ParameterExpression variable = owner.parameter("variable", int.class);
+    List<ParameterExpression> params = List.of(variable, reader.current());
+    owner.override(
+        "holds", boolean.class, params,
+        body -> {
+          compiler.nextRow(body);
+          body.returns(owner.dispatch(variable, params, tests));
+        });
+  }
+
+  private Expression test(Expr condition, ExprCompiler compiler, Block block) {
+    if (!match.isLazy()) {
+      context.expressions.leaves(List.of(condition)).stream()
+          .filter(leaf -> context.expressions.read(leaf) instanceof Read.Aggregation)
+          .forEach(aggregate -> compiler.value(aggregate, block));
+    }
+    return compiler.test(condition, block);
+  }
+
+  private void project(OutputRow output) {
+    MatchReader reader = new MatchReader(context, tallies, false);
+    ExprCompiler compiler = context.compiler(reader, context.expressions.shared(measures, context.policy));
+    Map<Integer, Function<Block, Expression>> fields = new LinkedHashMap<>();
+    for (int column : match.clauses().passed()) {
+      fields.put(fields.size(), block -> reader.unconverted(MatchReader.call("shown"), column, block));
+    }
+    for (Expr measure : measures) {
+      int index = fields.size();
+      fields.put(index, block -> output.field(index, compiler.value(measure, block)));
+    }
+    Expression row = output.row(reader.parameters(), output.newArray(), fields);
+    owner.override(
+        "project", Object.class, reader.parameters(),
+        body -> {
+          compiler.nextRow(body);
+          body.returns(row);
+        });
+  }
+
+  private void time() {
+    MatchReader reader = new MatchReader(context, null, true);
+    owner.override(
+        "time", Long.class, reader.parameters(),
+        body ->
+            body.returns(
+                match.getInterval() == null
+                    ? Value.NULL
+                    : reader.column(reader.current(), match.getOrderKeys().getKeys().get(0), body).as(Long.class)));
+  }
+}

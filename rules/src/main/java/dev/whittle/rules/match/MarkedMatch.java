@@ -1,0 +1,73 @@
+package dev.whittle.rules.match;
+
+import org.apiguardian.api.API;
+import org.apache.calcite.plan.Convention;
+import java.util.List;
+import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelWriter;
+
+/**
+ * A Match that says whether the aggregates of its DEFINEs are lazy, and shows all its clauses in
+ * EXPLAIN. Calcite's leaves out the measures, so a planner takes two that differ only there for one.
+ */
+public class MarkedMatch extends Match {
+  private final Clauses clauses;
+  private final boolean lazy;
+
+  /** Creates a Match with the pattern and the options of {@code like}. */
+  @API(status = API.Status.INTERNAL)
+  public MarkedMatch(Match like, RelTraitSet traits, RelNode input, Clauses clauses, boolean lazy) {
+    super(
+        like.getCluster(), traits, input, clauses.rowType(), like.getPattern(), like.isStrictStart(),
+        like.isStrictEnd(), clauses.definitions(), clauses.measures(), like.getAfter(),
+        like.getSubsets(), like.isAllRows(), clauses.partitionKeys(), clauses.orderKeys(), like.getInterval());
+    this.clauses = clauses;
+    this.lazy = lazy;
+  }
+
+  /** Returns whether an aggregate of a DEFINE runs only when evaluation reaches it. */
+  public boolean isLazy() {
+    return lazy;
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Clauses clauses() {
+    return clauses;
+  }
+
+  @Override
+  public MarkedMatch copy(RelTraitSet traits, List<RelNode> inputs) {
+    return new MarkedMatch(this, traits, sole(inputs), clauses, lazy);
+  }
+
+  /** Gives a planner with no use for the mark a way to drop it. */
+  @Override
+  public void register(RelOptPlanner planner) {
+    if (getConvention() == Convention.NONE) {
+      planner.addRule(MatchUnmarkRule.INSTANCE);
+    }
+  }
+
+  @Override
+  public RelWriter explainTerms(RelWriter writer) {
+    // Expressions go as text, in which A.x differs from B.x.
+    return writer
+        .input("input", input)
+        .item("partition", partitionKeys.asList())
+        .item("order", orderKeys)
+        .item("passed", clauses.passed())
+        .item("measures", measures.toString())
+        .item("allRows", allRows)
+        .item("after", after)
+        .item("pattern", pattern)
+        .itemIf("isStrictStarts", true, strictStart)
+        .itemIf("isStrictEnds", true, strictEnd)
+        .itemIf("interval", interval, interval != null)
+        .itemIf("subsets", subsets, !subsets.isEmpty())
+        .item("define", patternDefinitions.toString())
+        .itemIf("lazy", Reads.aggregates(patternDefinitions.values()), lazy);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.whittle.rules.match;
+
+import dev.whittle.rules.decision.Decisions;
+import org.apache.calcite.util.ImmutableBitSet;
+import java.util.List;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.util.mapping.Mapping;
+import org.apache.calcite.util.mapping.Mappings;
+import org.apache.calcite.rel.core.Match;
+import org.jspecify.annotations.Nullable;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.core.RelFactories;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexUtil;
+import java.util.Set;
+import org.apache.calcite.rel.rules.TransformationRule;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import org.immutables.value.Value;
+
+/**
+ * Narrows a Match, which holds all its input, to the columns in use.
+ *
+ * <pre>
+ * Match by a, define U as U.b &gt; 0         Match by a, define U as U.b &gt; 0
+ *   Scan t                           =&gt;     Project a, b
+ *                                             Scan t
+ * </pre>
+ *
+ * <p>{@link Config#PROJECT} drops the measures, and the columns of ALL ROWS PER MATCH, that a Project
+ * above does not read. It ends because each firing removes a column.
+ */
+@Value.Enclosing
+public final class MatchPruneRule extends RelRule<MatchPruneRule.Config> implements TransformationRule {
+  private MatchPruneRule(Config config) {
+    super(config);
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    RelNode pruned =
+        call.rel(0) instanceof Project project
+            ? pruneOutput(project, call.rel(1))
+            : pruneInput(call.rel(0));
+    if (pruned != null) {
+      call.transformTo(pruned);
+    }
+  }
+
+  private @Nullable RelNode pruneInput(Match match) {
+    Clauses clauses = requireNonNull(Clauses.of(match));
+    RelDataType input = match.getInput().getRowType();
+    ImmutableBitSet used = atLeastOne(clauses.columns());
+    if (!drops(match, input, used)) {
+      return null;
+    }
+    RelNode narrow =
+        RelFactories.DEFAULT_PROJECT_FACTORY.createProject(
+            match.getInput(),
+            List.of(),
+            used.asList().stream().map(column -> RexInputRef.of(column, input)).toList(),
+            used.asList().stream().map(input.getFieldNames()::get).toList(),
+            Set.of());
+    return clauses.renumber(used::indexOf).write(match, narrow);
+  }
+
+  private @Nullable RelNode pruneOutput(Project project, Match match) {
+    Clauses clauses = requireNonNull(Clauses.of(match));
+    ImmutableBitSet.Builder needed = RelOptUtil.InputFinder.bits(project.getProjects(), null).rebuild();
+    // Engines expect the partition keys, and then a measure if a match is one row.
+    needed.set(0, Math.min(clauses.passed().size(), match.getPartitionKeys().cardinality()));
+    if (!match.isAllRows() && needed.build().length() <= clauses.passed().size()) {
+      needed.set(0, Math.min(clauses.passed().size() + 1, match.getRowType().getFieldCount()));
+    }
+    ImmutableBitSet used = atLeastOne(needed.build());
+    if (!drops(match, match.getRowType(), used)) {
+      return null;
+    }
+    Match narrow = clauses.keep(used, match.getCluster().getTypeFactory()).write(match, match.getInput());
+    Mapping moved = Mappings.target(used.asList(), match.getRowType().getFieldCount());
+    return project.copy(
+        project.getTraitSet(), narrow, RexUtil.apply(moved, project.getProjects()), project.getRowType());
+  }
+
+  private static ImmutableBitSet atLeastOne(ImmutableBitSet columns) {
+    return columns.isEmpty() ? ImmutableBitSet.of(0) : columns;
+  }
+
+  /** Reports the decision, and returns whether any column of {@code row} is out of use. */
+  private boolean drops(Match match, RelDataType row, ImmutableBitSet used) {
+    ImmutableBitSet unused = ImmutableBitSet.range(row.getFieldCount()).except(used);
+    if (unused.isEmpty()) {
+      Decisions.declined(this, match, () -> "every column is in use");
+      return false;
+    }
+    Decisions.fired(
+        this,
+        match,
+        () -> unused.asList().stream().map(row.getFieldNames()::get).collect(joining("`, `", "the Match drops `", "`")));
+    return true;
+  }
+
+  /** A correlation variable knows its row by the positions of the fields. */
+  private static boolean isUncorrelated(Project project) {
+    return project.getVariablesSet().isEmpty()
+        && project.getProjects().stream().allMatch(e -> RexUtil.SubQueryFinder.find(e) == null);
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable
+  public interface Config extends RelRule.Config {
+    Config DEFAULT =
+        ImmutableMatchPruneRule.Config.builder()
+            .operandSupplier(b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs())
+            .build();
+
+    Config PROJECT =
+        DEFAULT
+            .withOperandSupplier(
+                top ->
+                    top.operand(LogicalProject.class)
+                        .predicate(MatchPruneRule::isUncorrelated)
+                        .oneInput(b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs()))
+            .withDescription("ProjectMatchPruneRule")
+            .as(Config.class);
+
+    @Override
+    default MatchPruneRule toRule() {
+      return new MatchPruneRule(this);
+    }
+  }
+}

@@ -39,6 +39,7 @@ record Workload(String name, long units, Map<String, Contender> contenders) {
     List<Workload> all = new ArrayList<>(CalcWorkloads.all());
     all.addAll(RollupWorkloads.all());
     all.addAll(ParquetWorkloads.all());
+    all.addAll(MatchWorkloads.all());
     return all;
   }
 }

@@ -1,7 +1,6 @@
 package dev.whittle.enumerable;
 
 import dev.whittle.enumerable.matcher.Budget;
-
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.enumerable.plan.RuleChoice;
 import dev.whittle.rex.ReusePolicy;

@@ -1,18 +1,19 @@
 package dev.whittle.explain;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.whittle.explain.Terms.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.core.Match;
-import org.jspecify.annotations.Nullable;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
-import static java.util.stream.Collectors.joining;
-
-import dev.whittle.explain.Terms.Term;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /** Prints the clauses of a Match, with its pattern as it is written in SQL. */
 final class MatchPrinter {
@@ -22,36 +23,59 @@ final class MatchPrinter {
 
   private MatchPrinter() {}
 
-  static void describe(Match match, List<Term> terms, Columns columns, ExpressionPrinter expressions, Layout layout) {
+  static void describe(
+      Match match,
+      List<Term> terms,
+      Columns columns,
+      ExpressionPrinter expressions,
+      Layout layout) {
     layout.stack();
     layout.qualify(match.isAllRows() ? "all rows" : "one row");
     layout.add("partition by", columns.names(match.getPartitionKeys()));
     layout.add("order by", columns.sortKeys(match.getOrderKeys()));
+    if (match.isAllRows()) {
+      List<String> shown =
+          Util.skipLast(match.getRowType().getFieldNames(), match.getMeasures().size());
+      layout.add("columns", shown.stream().map(Columns::quote).toList());
+    }
     SqlKind implied = match.isAllRows() ? SqlKind.RUNNING : SqlKind.FINAL;
     List<String> measures = new ArrayList<>();
-    match.getMeasures().forEach((name, node) -> {
-      RexNode shown = node.isA(implied) ? ((RexCall) node).getOperands().get(0) : node;
-      measures.add(Columns.quote(name) + " := " + expressions.print(shown));
-    });
+    match
+        .getMeasures()
+        .forEach(
+            (name, node) -> {
+              RexNode shown = node.isA(implied) ? ((RexCall) node).getOperands().get(0) : node;
+              measures.add(Columns.quote(name) + " := " + expressions.print(shown));
+            });
     layout.add("measures", measures);
     layout.add("after", after(match.getAfter()));
     layout.add(
         "pattern",
         (match.isStrictStart() ? "^ " : "")
-            + pattern(match.getPattern()).atLeast(match.isStrictStart() || match.isStrictEnd() ? SEQUENCE : 0)
+            + pattern(match.getPattern())
+                .atLeast(match.isStrictStart() || match.isStrictEnd() ? SEQUENCE : 0)
             + (match.isStrictEnd() ? " $" : ""));
     RexNode interval = match.getInterval();
     layout.add("within", interval == null ? List.of() : List.of(expressions.print(interval)));
-    match.getSubsets().forEach((name, members) ->
-        layout.add("subset " + Columns.quote(name) + " of", members.stream().map(Columns::quote).toList()));
-    match.getPatternDefinitions().forEach((name, node) ->
-        layout.add("define " + Columns.quote(name) + " as", expressions.print(node)));
+    match
+        .getSubsets()
+        .forEach(
+            (name, members) ->
+                layout.add(
+                    "subset " + Columns.quote(name) + " of",
+                    members.stream().map(Columns::quote).toList()));
+    match
+        .getPatternDefinitions()
+        .forEach(
+            (name, node) ->
+                layout.add("define " + Columns.quote(name) + " as", expressions.print(node)));
     // A subclass may mark some of its expressions.
     for (Term term : terms) {
       if (!term.name().equals("patternDefinitions")
           && term.value() instanceof List<?> items
           && items.stream().allMatch(RexNode.class::isInstance)) {
-        layout.add(term.name(), items.stream().map(item -> expressions.print((RexNode) item)).toList());
+        layout.add(
+            term.name(), items.stream().map(item -> expressions.print((RexNode) item)).toList());
       }
     }
   }
@@ -83,13 +107,18 @@ final class MatchPrinter {
       case PATTERN_PERMUTE -> Phrase.atom("PERMUTE(" + parts(call, ", ", 0) + ")");
       case PATTERN_EXCLUDED -> Phrase.atom("{- " + parts(call, " ", 0) + " -}");
       case PATTERN_QUANTIFIER ->
-          new Phrase(pattern(call.getOperands().get(0)).atLeast(Phrase.ATOM) + quantifier(call.getOperands()), REPEAT);
+          new Phrase(
+              pattern(call.getOperands().get(0)).atLeast(Phrase.ATOM)
+                  + quantifier(call.getOperands()),
+              REPEAT);
       default -> Phrase.atom(call.toString());
     };
   }
 
   private static String parts(RexCall call, String separator, int precedence) {
-    return call.getOperands().stream().map(part -> pattern(part).atLeast(precedence)).collect(joining(separator));
+    return call.getOperands().stream()
+        .map(part -> pattern(part).atLeast(precedence))
+        .collect(joining(separator));
   }
 
   private static String quantifier(List<RexNode> operands) {

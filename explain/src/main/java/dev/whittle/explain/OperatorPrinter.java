@@ -1,7 +1,5 @@
 package dev.whittle.explain;
 
-import org.apache.calcite.rel.core.Match;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.whittle.explain.Terms.Term;
@@ -21,6 +19,7 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;

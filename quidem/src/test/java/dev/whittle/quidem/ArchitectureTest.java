@@ -72,6 +72,17 @@ class ArchitectureTest {
   }
 
   @Test
+  void theMatcherKnowsOnlyRowsAndConditions() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.whittle.enumerable.matcher")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.calcite..", "dev.whittle.rex..", "dev.whittle.rules..")
+        .check(CLASSES);
+  }
+
+  @Test
   void rulesKnowNoEngine() {
     noClasses()
         .that()

@@ -1,11 +1,10 @@
 package dev.whittle.rules;
 
 import com.google.common.collect.ImmutableList;
-import dev.whittle.rules.match.MatchRules;
-
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
+import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
@@ -45,7 +44,8 @@ public final class WhittlePrograms {
 
   private static List<RelOptRule> markedSteps(ReusePolicy policy) {
     RelOptRule mark = CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule();
-    return after(MatchRules.marking(),
+    return after(
+        MatchRules.marking(),
         mark,
         carry(policy),
         mark,

@@ -1,13 +1,12 @@
 package dev.whittle.rules;
 
+import com.google.common.collect.ImmutableList;
+import dev.whittle.rules.expand.AggregateExpandRule;
+import dev.whittle.rules.expand.ExpandHoistRule;
 import dev.whittle.rules.match.MatchCurrentRowRule;
 import dev.whittle.rules.match.MatchLazyRule;
 import dev.whittle.rules.match.MatchPruneRule;
 import dev.whittle.rules.match.MatchRules;
-
-import com.google.common.collect.ImmutableList;
-import dev.whittle.rules.expand.AggregateExpandRule;
-import dev.whittle.rules.expand.ExpandHoistRule;
 import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.nested.NestedTransposeRule;
 import dev.whittle.rules.reuse.CalcCarryRule;

@@ -1,31 +1,34 @@
 package dev.whittle.enumerable.jdbc;
 
-import org.apache.calcite.runtime.CalciteContextException;
+import static java.util.Objects.requireNonNull;
 
+import dev.whittle.rules.match.Reads;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.whittle.rules.match.Reads;
 import java.util.Set;
-import org.apache.calcite.sql.util.SqlBasicVisitor;
+import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelectKeyword;
-import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
-import org.apache.calcite.util.Static;
 import org.apache.calcite.util.Util;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses by name the forms of MATCH_RECOGNIZE that Calcite would ignore, or crash on. */
 final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
-  private MatchChecks() {}
+  private final boolean inMeasures;
+
+  private MatchChecks(boolean inMeasures) {
+    this.inMeasures = inMeasures;
+  }
 
   static void check(SqlMatchRecognize match, SqlValidator validator) {
     for (SqlNode key : keys(match)) {
@@ -41,8 +44,8 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
       }
     }
     checkNames(match, validator);
-    match.getMeasureList().accept(new MatchChecks());
-    match.getPatternDefList().accept(new MatchChecks());
+    match.getMeasureList().accept(new MatchChecks(true));
+    match.getPatternDefList().accept(new MatchChecks(false));
   }
 
   /** Returns the expressions of PARTITION BY and ORDER BY. */
@@ -59,7 +62,8 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
     match.getPartitionList().forEach(key -> taken.add(Util.last(((SqlIdentifier) key).names)));
     SqlLiteral rows = match.getRowsPerMatch();
     if (rows != null && rows.getValue() == SqlMatchRecognize.RowsPerMatchOption.ALL_ROWS) {
-      taken.addAll(requireNonNull(validator.getNamespace(match.getTableRef())).getRowType().getFieldNames());
+      taken.addAll(
+          requireNonNull(validator.getNamespace(match.getTableRef())).getRowType().getFieldNames());
     }
     for (SqlNode measure : match.getMeasureList()) {
       SqlIdentifier name = ((SqlCall) measure).operand(1);
@@ -74,12 +78,30 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
     if (call.isA(SqlKind.QUERY)) {
       throw refusal(call, "a sub-query");
     }
+    if (inMeasures && call.isA(Set.of(SqlKind.PREV, SqlKind.NEXT))) {
+      throw refusal(call, call.getKind() + " in MEASURES");
+    }
     switch (call.getKind()) {
-      case OVER, FILTER, WITHIN_GROUP, WITHIN_DISTINCT, IGNORE_NULLS, RESPECT_NULLS, LAMBDA, SOME, ALL ->
+      case OVER,
+          FILTER,
+          WITHIN_GROUP,
+          WITHIN_DISTINCT,
+          IGNORE_NULLS,
+          RESPECT_NULLS,
+          LAMBDA,
+          SOME,
+          ALL,
+          GROUPING,
+          GROUP_ID ->
           throw refusal(call, call.getKind().name().replace('_', ' '));
       default -> {
-        if (call.getFunctionQuantifier() != null && call.getFunctionQuantifier().getValue() == SqlSelectKeyword.DISTINCT) {
+        if (call.getFunctionQuantifier() != null
+            && call.getFunctionQuantifier().getValue() == SqlSelectKeyword.DISTINCT) {
           throw refusal(call, "DISTINCT in an aggregate");
+        }
+        if (call.getOperator().isAggregator()
+            && call.getOperandList().stream().anyMatch(SqlNodeList.class::isInstance)) {
+          throw refusal(call, "ORDER BY in an aggregate");
         }
         return super.visit(call);
       }
@@ -88,7 +110,12 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
 
   private static RuntimeException refusal(SqlNode node, String form) {
     SqlParserPos at = node.getParserPosition();
-    return new CalciteContextException("At line " + at.getLineNum() + ", column " + at.getColumnNum(),
-        Reads.unsupported(form), at.getLineNum(), at.getColumnNum(), at.getEndLineNum(), at.getEndColumnNum());
+    return new CalciteContextException(
+        "At line " + at.getLineNum() + ", column " + at.getColumnNum(),
+        Reads.unsupported(form),
+        at.getLineNum(),
+        at.getColumnNum(),
+        at.getEndLineNum(),
+        at.getEndColumnNum());
   }
 }

@@ -1,26 +1,26 @@
 package dev.whittle.enumerable.jdbc;
 
-import org.apache.calcite.rel.logical.LogicalMatch;
-import org.apache.calcite.sql.validate.MatchRecognizeScope;
-import dev.whittle.enumerable.plan.Matches;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexPatternFieldRef;
-import org.apache.calcite.sql.SqlMatchRecognize;
-import dev.whittle.rules.match.VariableRef;
 import static java.util.Objects.requireNonNull;
 
 import dev.whittle.enumerable.plan.Fence;
+import dev.whittle.enumerable.plan.Matches;
 import dev.whittle.rex.Stability;
+import dev.whittle.rules.match.VariableRef;
 import java.util.List;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
 import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.logical.LogicalMatch;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
+import org.apache.calcite.sql.validate.MatchRecognizeScope;
 import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.sql.validate.SqlValidator;
@@ -94,14 +94,19 @@ final class WhittleConverter extends SqlToRelConverter {
       return null;
     }
     RexNode field = name.names.size() < 3 ? null : nestedField(name, blackboard);
-    return field == null && blackboard.scope instanceof MatchRecognizeScope ? columnOfMatch(name, blackboard) : field;
+    return field == null && blackboard.scope instanceof MatchRecognizeScope
+        ? columnOfMatch(name, blackboard)
+        : field;
   }
 
   /** The column is NULL while its variable has no row. */
   private RexNode columnOfMatch(SqlIdentifier name, Blackboard blackboard) {
     RexNode column = blackboard.visit(name);
     return column instanceof RexPatternFieldRef ref
-        ? new VariableRef(ref.getAlpha(), ref.getIndex(), typeFactory.createTypeWithNullability(ref.getType(), true))
+        ? new VariableRef(
+            ref.getAlpha(),
+            ref.getIndex(),
+            typeFactory.createTypeWithNullability(ref.getType(), true))
         : column;
   }
 

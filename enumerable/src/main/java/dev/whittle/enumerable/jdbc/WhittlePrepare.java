@@ -1,16 +1,15 @@
 package dev.whittle.enumerable.jdbc;
 
-import org.apache.calcite.plan.Context;
-import java.util.function.UnaryOperator;
-
 import com.google.common.base.Throwables;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.enumerable.plan.Handover;
 import java.lang.reflect.Type;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.interpreter.BindableConvention;
 import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.plan.Context;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;
@@ -89,8 +88,10 @@ final class WhittlePrepare extends CalcitePrepareImpl {
     }
 
     @Override
-    protected SqlValidator createSqlValidator(CatalogReader catalog, UnaryOperator<SqlValidator.Config> transform) {
-      return new WhittleValidator(super.createSqlValidator(catalog, transform), (CalciteCatalogReader) catalog);
+    protected SqlValidator createSqlValidator(
+        CatalogReader catalog, UnaryOperator<SqlValidator.Config> transform) {
+      return new WhittleValidator(
+          super.createSqlValidator(catalog, transform), (CalciteCatalogReader) catalog);
     }
 
     @Override

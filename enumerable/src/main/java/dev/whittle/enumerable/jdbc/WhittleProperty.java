@@ -1,13 +1,12 @@
 package dev.whittle.enumerable.jdbc;
 
-import dev.whittle.enumerable.matcher.Budget;
-
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.primitives.Longs;
+import dev.whittle.enumerable.matcher.Budget;
 import dev.whittle.enumerable.plan.RuleChoice;
 import dev.whittle.rex.ReusePolicy;
-import com.google.common.primitives.Longs;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.calcite.avatica.ConnectionConfigImpl;
@@ -39,7 +38,8 @@ enum WhittleProperty implements ConnectionProperty {
     String text = wrap(properties).getString();
     Long count = Longs.tryParse(text.strip());
     if (count == null || count <= 0) {
-      throw new IllegalArgumentException(camelName + " must be a whole number above 0, not '" + text + "'");
+      throw new IllegalArgumentException(
+          camelName + " must be a whole number above 0, not '" + text + "'");
     }
     return count;
   }

@@ -1,22 +1,31 @@
 package dev.whittle.enumerable.jdbc;
 
+import java.util.Set;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalciteSqlValidator;
-import org.apache.calcite.adapter.java.JavaTypeFactory;
-import org.apache.calcite.sql.validate.MatchRecognizeScope;
 import org.apache.calcite.rel.type.RelDataType;
-import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.validate.MatchRecognizeScope;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.util.Static;
 
 /** Calcite's validator, with the care that MATCH_RECOGNIZE needs in order to run. */
 final class WhittleValidator extends CalciteSqlValidator {
   private static final Set<SqlKind> MAY_FIND_NO_ROW =
-      Set.of(SqlKind.IDENTIFIER, SqlKind.CLASSIFIER, SqlKind.PREV, SqlKind.NEXT, SqlKind.FIRST, SqlKind.LAST);
+      Set.of(
+          SqlKind.IDENTIFIER,
+          SqlKind.CLASSIFIER,
+          SqlKind.PREV,
+          SqlKind.NEXT,
+          SqlKind.FIRST,
+          SqlKind.LAST);
 
   WhittleValidator(SqlValidator like, CalciteCatalogReader catalog) {
     super(like.getOperatorTable(), catalog, (JavaTypeFactory) like.getTypeFactory(), like.config());
@@ -27,7 +36,34 @@ final class WhittleValidator extends CalciteSqlValidator {
     SqlMatchRecognize match = (SqlMatchRecognize) call;
     MatchChecks.check(match, this);
     MatchRewriter.rewrite(match, this);
+    // Calcite would declare the subsets only after the DEFINEs, which may read them.
+    SqlNodeList subsets = match.getSubsetList();
+    declareSubsets(match);
+    match.setOperand(SqlMatchRecognize.OPERAND_SUBSET, SqlNodeList.EMPTY);
     super.validateMatchRecognize(call);
+    match.setOperand(SqlMatchRecognize.OPERAND_SUBSET, subsets);
+  }
+
+  private void declareSubsets(SqlMatchRecognize match) {
+    MatchRecognizeScope scope = (MatchRecognizeScope) getMatchRecognizeScope(match);
+    MatchRewriter.forEachName(match.getPattern(), name -> scope.addPatternVar(name.getSimple()));
+    match
+        .getPatternDefList()
+        .forEach(
+            item -> scope.addPatternVar(((SqlCall) item).<SqlIdentifier>operand(1).getSimple()));
+    for (SqlNode subset : match.getSubsetList()) {
+      MatchRewriter.forEachName(
+          ((SqlCall) subset).operand(1),
+          member -> {
+            if (!scope.getPatternVars().contains(member.getSimple())) {
+              throw newValidationError(member, Static.RESOURCE.unknownPattern(member.getSimple()));
+            }
+          });
+      SqlIdentifier name = ((SqlCall) subset).operand(0);
+      if (!scope.getPatternVars().add(name.getSimple())) {
+        throw newValidationError(name, Static.RESOURCE.patternVarAlreadyDefined(name.getSimple()));
+      }
+    }
   }
 
   /** Makes a column NULL where it may have no row. Calcite would keep it NOT NULL, and read 0. */

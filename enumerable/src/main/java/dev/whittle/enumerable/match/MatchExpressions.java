@@ -1,23 +1,26 @@
 package dev.whittle.enumerable.match;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.Verdict;
+import dev.whittle.rules.match.Read;
+import dev.whittle.rules.match.Reads;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.apache.calcite.rel.core.Match;
-import dev.whittle.rules.match.Read;
-import dev.whittle.rules.match.Reads;
-import dev.whittle.rex.ReusePolicy;
-import org.apache.calcite.rex.RexNode;
 import java.util.Set;
+import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
-import dev.whittle.rex.Verdict;
-import static java.util.Objects.requireNonNull;
 
-/** The DEFINEs, the measures and the arguments of their aggregates, in one graph over their reads. */
+/**
+ * The DEFINEs, the measures and the arguments of their aggregates, in one graph over their reads.
+ */
 final class MatchExpressions {
   private final ExprGraph graph = new ExprGraph();
   private final Reads extractor;
@@ -61,14 +64,16 @@ final class MatchExpressions {
   }
 
   /**
-   * Returns what to compute at most once in one evaluation of {@code roots}. That includes each read
-   * of the history, which also keeps the compiler from making it ahead of need.
+   * Returns what to compute at most once in one evaluation of {@code roots}. That includes each
+   * read of the history, which also keeps the compiler from making it ahead of need.
    */
   Set<Expr> shared(List<Expr> roots, ReusePolicy policy) {
     Verdict verdict = Verdict.of(roots, List.of(), policy);
     Set<Expr> shared = new HashSet<>(verdict.shared());
     shared.addAll(verdict.with(Verdict.Reuse.ONE_DRAW));
-    leaves(roots).stream().filter(leaf -> read(leaf).reach() == Read.Reach.HISTORY).forEach(shared::add);
+    leaves(roots).stream()
+        .filter(leaf -> read(leaf).reach() == Read.Reach.HISTORY)
+        .forEach(shared::add);
     return shared;
   }
 }

@@ -1,37 +1,37 @@
 package dev.whittle.enumerable.match;
 
-import org.apache.calcite.linq4j.AbstractEnumerable;
-import java.util.ArrayList;
 import dev.whittle.enumerable.code.Block;
-import org.apache.calcite.linq4j.tree.BlockBuilder;
-import org.apache.calcite.DataContext;
-import org.apache.calcite.adapter.enumerable.EnumerableRel;
-import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
-import org.apache.calcite.linq4j.Enumerator;
-import dev.whittle.rex.Expr;
 import dev.whittle.enumerable.code.ExprCompiler;
-import org.apache.calcite.linq4j.tree.Expression;
-import org.apache.calcite.linq4j.tree.Expressions;
-import java.util.function.Function;
 import dev.whittle.enumerable.code.GeneratedClass;
+import dev.whittle.enumerable.code.OutputRow;
+import dev.whittle.enumerable.code.Translator;
+import dev.whittle.enumerable.code.Value;
+import dev.whittle.enumerable.runtime.MatchEnumerator;
+import dev.whittle.enumerable.runtime.MatchSpec;
+import dev.whittle.enumerable.runtime.Partitions;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.match.Read;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import org.apache.calcite.adapter.enumerable.JavaRowFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.whittle.enumerable.runtime.MatchEnumerator;
-import dev.whittle.enumerable.runtime.MatchSpec;
-import dev.whittle.enumerable.code.OutputRow;
-import org.apache.calcite.linq4j.tree.ParameterExpression;
-import dev.whittle.enumerable.runtime.Partitions;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.adapter.enumerable.JavaRowFormat;
 import org.apache.calcite.adapter.enumerable.PhysType;
 import org.apache.calcite.adapter.enumerable.PhysTypeImpl;
-import dev.whittle.rules.match.Read;
-import dev.whittle.rex.ReusePolicy;
-import java.util.Set;
-import dev.whittle.enumerable.code.Translator;
-import dev.whittle.enumerable.code.Value;
+import org.apache.calcite.linq4j.AbstractEnumerable;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
 
 /** Writes the {@link MatchEnumerator} that runs a Match. */
 final class MatchGenerator {
@@ -57,16 +57,22 @@ final class MatchGenerator {
 
   private MatchGenerator(CompiledMatch match, Translator translator, PhysType input) {
     MatchExpressions expressions = new MatchExpressions(match);
-    match.getPatternDefinitions().forEach((name, node) -> definitions.put(name, expressions.add(node)));
+    match
+        .getPatternDefinitions()
+        .forEach((name, node) -> definitions.put(name, expressions.add(node)));
     this.match = match;
     this.measures = match.getMeasures().values().stream().map(expressions::add).toList();
-    this.context = new Context(owner, translator, input, expressions, new SpecBuilder(match), match.policy());
+    this.context =
+        new Context(owner, translator, input, expressions, new SpecBuilder(match), match.policy());
     this.tallies = new TallyGenerator(context);
   }
 
   static EnumerableRel.Result implement(CompiledMatch match, EnumerableRelImplementor implementor) {
-    EnumerableRel.Result source = implementor.visitChild(match, 0, (EnumerableRel) match.getInput(), EnumerableRel.Prefer.ARRAY);
-    PhysType output = PhysTypeImpl.of(implementor.getTypeFactory(), match.getRowType(), JavaRowFormat.ARRAY);
+    EnumerableRel.Result source =
+        implementor.visitChild(
+            match, 0, (EnumerableRel) match.getInput(), EnumerableRel.Prefer.ARRAY);
+    PhysType output =
+        PhysTypeImpl.of(implementor.getTypeFactory(), match.getRowType(), JavaRowFormat.ARRAY);
     BlockBuilder builder = new BlockBuilder();
     Expression partitions =
         Expressions.new_(
@@ -75,11 +81,14 @@ final class MatchGenerator {
             source.physType.generateAccessor(match.getPartitionKeys().asList()),
             source.physType.generateComparator(match.getOrderKeys()));
 
-    MatchGenerator generator = new MatchGenerator(match, new Translator(implementor), source.physType);
+    MatchGenerator generator =
+        new MatchGenerator(match, new Translator(implementor), source.physType);
     Expression spec = implementor.stash(generator.generate(output), MatchSpec.class);
-    Expression enumerator = generator.owner.instantiate(MatchEnumerator.class, spec, partitions, DataContext.ROOT);
+    Expression enumerator =
+        generator.owner.instantiate(MatchEnumerator.class, spec, partitions, DataContext.ROOT);
     GeneratedClass enumerable = new GeneratedClass();
-    enumerable.override("enumerator", Enumerator.class, List.of(), body -> body.returns(enumerator));
+    enumerable.override(
+        "enumerator", Enumerator.class, List.of(), body -> body.returns(enumerator));
     builder.add(enumerable.instantiate(AbstractEnumerable.class));
     return implementor.result(output, builder.toBlock());
   }
@@ -89,13 +98,17 @@ final class MatchGenerator {
     project(new OutputRow(owner, output));
     time();
     tallies.generate();
-    return context.spec.build(tallies.specs());
+    return context.spec.build(tallies.specs(), match.limits());
   }
 
   private void holds() {
     MatchReader reader = new MatchReader(context, tallies, true);
     Set<Expr> shared = new HashSet<>();
-    definitions.values().forEach(condition -> shared.addAll(context.expressions.shared(List.of(condition), context.policy)));
+    definitions
+        .values()
+        .forEach(
+            condition ->
+                shared.addAll(context.expressions.shared(List.of(condition), context.policy)));
     ExprCompiler compiler = context.compiler(reader, shared);
     List<Expression> tests = new ArrayList<>();
     for (String variable : context.spec.variables()) {
@@ -103,12 +116,15 @@ final class MatchGenerator {
       tests.add(
           condition == null
               ? Value.TRUE
-              : owner.function("holds", reader.parameters(), block -> test(condition, compiler, block)));
+              : owner.function(
+                  "holds", reader.parameters(), block -> test(condition, compiler, block)));
     }
     ParameterExpression variable = owner.parameter("variable", int.class);
     List<ParameterExpression> params = List.of(variable, reader.current());
     owner.override(
-        "holds", boolean.class, params,
+        "holds",
+        boolean.class,
+        params,
         body -> {
           compiler.nextRow(body);
           body.returns(owner.dispatch(variable, params, tests));
@@ -126,10 +142,12 @@ final class MatchGenerator {
 
   private void project(OutputRow output) {
     MatchReader reader = new MatchReader(context, tallies, false);
-    ExprCompiler compiler = context.compiler(reader, context.expressions.shared(measures, context.policy));
+    ExprCompiler compiler =
+        context.compiler(reader, context.expressions.shared(measures, context.policy));
     Map<Integer, Function<Block, Expression>> fields = new LinkedHashMap<>();
     for (int column : match.clauses().passed()) {
-      fields.put(fields.size(), block -> reader.unconverted(MatchReader.call("shown"), column, block));
+      fields.put(
+          fields.size(), block -> reader.unconverted(MatchReader.call("shown"), column, block));
     }
     for (Expr measure : measures) {
       int index = fields.size();
@@ -137,7 +155,9 @@ final class MatchGenerator {
     }
     Expression row = output.row(reader.parameters(), output.newArray(), fields);
     owner.override(
-        "project", Object.class, reader.parameters(),
+        "project",
+        Object.class,
+        reader.parameters(),
         body -> {
           compiler.nextRow(body);
           body.returns(row);
@@ -147,11 +167,15 @@ final class MatchGenerator {
   private void time() {
     MatchReader reader = new MatchReader(context, null, true);
     owner.override(
-        "time", Long.class, reader.parameters(),
+        "time",
+        Long.class,
+        reader.parameters(),
         body ->
             body.returns(
                 match.getInterval() == null
                     ? Value.NULL
-                    : reader.column(reader.current(), match.getOrderKeys().getKeys().get(0), body).as(Long.class)));
+                    : reader
+                        .column(reader.current(), match.getOrderKeys().getKeys().get(0), body)
+                        .as(Long.class)));
   }
 }

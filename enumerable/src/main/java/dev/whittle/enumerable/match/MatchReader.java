@@ -1,23 +1,24 @@
 package dev.whittle.enumerable.match;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.enumerable.code.Block;
-import org.apache.calcite.linq4j.tree.BlockStatement;
-import dev.whittle.rex.Expr;
-import org.apache.calcite.linq4j.tree.Expression;
-import org.apache.calcite.linq4j.tree.Expressions;
-import dev.whittle.enumerable.matcher.History;
 import dev.whittle.enumerable.code.InputRow;
-import java.util.List;
-import dev.whittle.enumerable.runtime.MatchEnumerator;
-import org.jspecify.annotations.Nullable;
-import org.apache.calcite.linq4j.tree.ParameterExpression;
-import org.apache.calcite.adapter.enumerable.PhysType;
-import dev.whittle.rules.match.Position;
-import dev.whittle.rules.match.Read;
-import org.apache.calcite.rex.RexInputRef;
 import dev.whittle.enumerable.code.RowReader;
 import dev.whittle.enumerable.code.Value;
-import static java.util.Objects.requireNonNull;
+import dev.whittle.enumerable.matcher.History;
+import dev.whittle.enumerable.runtime.MatchEnumerator;
+import dev.whittle.rex.Expr;
+import dev.whittle.rules.match.Position;
+import dev.whittle.rules.match.Read;
+import java.util.List;
+import org.apache.calcite.adapter.enumerable.PhysType;
+import org.apache.calcite.linq4j.tree.BlockStatement;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.rex.RexInputRef;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the code of each {@link Read}, as calls of the {@link MatchEnumerator} around it. */
 final class MatchReader implements RowReader {
@@ -34,7 +35,8 @@ final class MatchReader implements RowReader {
    * @param tallies null inside an aggregate
    * @param hasCurrentRow false for measures, as a match may be empty
    */
-  MatchReader(MatchGenerator.Context context, @Nullable TallyGenerator tallies, boolean hasCurrentRow) {
+  MatchReader(
+      MatchGenerator.Context context, @Nullable TallyGenerator tallies, boolean hasCurrentRow) {
     this.context = context;
     this.tallies = tallies;
     this.hasCurrentRow = hasCurrentRow;
@@ -80,10 +82,12 @@ final class MatchReader implements RowReader {
   Value column(Expression row, int index, Block block) {
     PhysType input = context.input();
     Expression typed = typed(row, block);
-    return context.translator().leaf(
-        RexInputRef.of(index, input.getRowType()),
-        (builder, field, storageType) -> input.fieldReference(typed, field, storageType),
-        block);
+    return context
+        .translator()
+        .leaf(
+            RexInputRef.of(index, input.getRowType()),
+            (builder, field, storageType) -> input.fieldReference(typed, field, storageType),
+            block);
   }
 
   /** Returns a column as the object that the input holds. */
@@ -123,7 +127,9 @@ final class MatchReader implements RowReader {
     Expression row = upTo(at.isFinal());
     if (!at.variable().equals(Position.ANY) || at.first() || at.skip() > 0) {
       Expression set = call("set", Expressions.constant(context.spec().set(at.variable(), false)));
-      row = Expressions.call(set, at.first() ? "first" : "last", Expressions.constant(at.skip()), row);
+      row =
+          Expressions.call(
+              set, at.first() ? "first" : "last", Expressions.constant(at.skip()), row);
     }
     return at.shift() == 0 ? row : call("shift", row, Expressions.constant(at.shift()));
   }

@@ -1,30 +1,35 @@
 package dev.whittle.enumerable.match;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.enumerable.matcher.Automaton;
-import java.util.BitSet;
-import java.util.List;
-import dev.whittle.enumerable.runtime.MatchSpec;
-import org.jspecify.annotations.Nullable;
+import dev.whittle.enumerable.matcher.Budget;
 import dev.whittle.enumerable.matcher.Pattern;
+import dev.whittle.enumerable.runtime.MatchSpec;
 import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.Reads;
+import dev.whittle.rules.match.Variables;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.type.SqlTypeFamily;
-import dev.whittle.rules.match.Variables;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
-/** Translates the clauses of a Match that are not expressions, and numbers the sets that are read. */
+/**
+ * Translates the clauses of a Match that are not expressions, and numbers the sets that are read.
+ */
 final class SpecBuilder {
-  private final CompiledMatch match;
+  private final Match match;
   private final Variables variables;
   private final List<BitSet> sets = new ArrayList<>();
 
-  SpecBuilder(CompiledMatch match) {
+  SpecBuilder(Match match) {
     this.match = match;
     this.variables = new Variables(match);
   }
@@ -49,7 +54,7 @@ final class SpecBuilder {
     return sets.indexOf(members);
   }
 
-  MatchSpec build(List<MatchSpec.Running> tallies) {
+  MatchSpec build(List<MatchSpec.Running> tallies, Budget.Limits limits) {
     MatchSpec.Skip skip = skip();
     return new MatchSpec(
         new Automaton(pattern(match.getPattern())),
@@ -61,17 +66,21 @@ final class SpecBuilder {
         match.isAllRows(),
         skip,
         within(),
-        match.limits());
+        limits);
   }
 
   private MatchSpec.Skip skip() {
     if (match.getAfter() instanceof RexCall call) {
       String variable = Variables.name(call.getOperands().get(0));
-      MatchSpec.Target target = call.isA(SqlKind.SKIP_TO_FIRST) ? MatchSpec.Target.FIRST : MatchSpec.Target.LAST;
+      MatchSpec.Target target =
+          call.isA(SqlKind.SKIP_TO_FIRST) ? MatchSpec.Target.FIRST : MatchSpec.Target.LAST;
       return new MatchSpec.Skip(target, variable, set(variable, false));
     }
-    boolean past = ((RexLiteral) match.getAfter()).getValue() == SqlMatchRecognize.AfterOption.SKIP_PAST_LAST_ROW;
-    return new MatchSpec.Skip(past ? MatchSpec.Target.PAST_LAST_ROW : MatchSpec.Target.NEXT_ROW, "", -1);
+    boolean past =
+        ((RexLiteral) match.getAfter()).getValue()
+            == SqlMatchRecognize.AfterOption.SKIP_PAST_LAST_ROW;
+    return new MatchSpec.Skip(
+        past ? MatchSpec.Target.PAST_LAST_ROW : MatchSpec.Target.NEXT_ROW, "", -1);
   }
 
   private MatchSpec.@Nullable Within within() {
@@ -90,7 +99,8 @@ final class SpecBuilder {
     return switch (call.getKind()) {
       case PATTERN_CONCAT -> new Pattern.Sequence(chain(call));
       case PATTERN_ALTER -> new Pattern.Alternation(chain(call));
-      case PATTERN_PERMUTE -> new Pattern.Permutation(operands.stream().map(this::pattern).toList());
+      case PATTERN_PERMUTE ->
+          new Pattern.Permutation(operands.stream().map(this::pattern).toList());
       case PATTERN_EXCLUDED -> new Pattern.Exclusion(pattern(operands.get(0)));
       case PATTERN_QUANTIFIER -> repeat(operands);
       default -> throw Reads.unsupported(call.getOperator().getName() + " in a pattern");
@@ -101,7 +111,8 @@ final class SpecBuilder {
   private List<Pattern> chain(RexCall call) {
     List<Pattern> parts = new ArrayList<>();
     for (RexNode operand : call.getOperands()) {
-      parts.addAll(operand.isA(call.getKind()) ? chain((RexCall) operand) : List.of(pattern(operand)));
+      parts.addAll(
+          operand.isA(call.getKind()) ? chain((RexCall) operand) : List.of(pattern(operand)));
     }
     return parts;
   }
@@ -110,7 +121,8 @@ final class SpecBuilder {
     int min = Math.max(0, RexLiteral.intValue(operands.get(1)));
     int max = RexLiteral.intValue(operands.get(2));
     if (max >= 0 && max < min) {
-      throw Reads.unsupported("the quantifier {%d,%d}, whose bounds are the wrong way round".formatted(min, max));
+      throw Reads.unsupported(
+          "the quantifier {%d,%d}, whose bounds are the wrong way round".formatted(min, max));
     }
     return new Pattern.Repeat(pattern(operands.get(0)), min, max, !operands.get(3).isAlwaysTrue());
   }

@@ -1,44 +1,40 @@
 package dev.whittle.enumerable.match;
 
-import org.apache.calcite.rex.RexNode;
+import static java.util.Objects.requireNonNull;
 
-import org.apache.calcite.rel.core.AggregateCall;
 import dev.whittle.enumerable.code.AggregateFunction;
-import java.util.ArrayList;
 import dev.whittle.enumerable.code.Block;
-import dev.whittle.rex.Expr;
 import dev.whittle.enumerable.code.ExprCompiler;
-import org.apache.calcite.linq4j.tree.Expression;
-import org.apache.calcite.linq4j.tree.Expressions;
-import java.util.function.Function;
 import dev.whittle.enumerable.code.GeneratedClass;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import com.google.common.collect.Iterables;
-import java.util.List;
-import java.util.Map;
+import dev.whittle.enumerable.code.Value;
 import dev.whittle.enumerable.runtime.MatchEnumerator;
 import dev.whittle.enumerable.runtime.MatchSpec;
+import dev.whittle.rex.Expr;
+import dev.whittle.rules.match.Read;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
 import org.apache.calcite.linq4j.tree.Primitive;
-import dev.whittle.rules.match.Read;
-import dev.whittle.rules.match.Reads;
 import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.adapter.enumerable.RexImpTable;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import java.util.Set;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.Util;
-import dev.whittle.enumerable.code.Value;
-import static java.util.Objects.requireNonNull;
-
-import java.lang.reflect.Type;
 
 /**
  * Writes the aggregates of a Match. Those of one variable run together, as one tally, unless an
@@ -51,14 +47,22 @@ final class TallyGenerator {
   /** Their states are a few values that are never changed in place. */
   private static final Set<SqlKind> CAN_REWIND =
       Set.of(
-          SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.MIN, SqlKind.MAX, SqlKind.ANY_VALUE,
-          SqlKind.BIT_AND, SqlKind.BIT_OR, SqlKind.BIT_XOR);
+          SqlKind.COUNT,
+          SqlKind.SUM,
+          SqlKind.SUM0,
+          SqlKind.MIN,
+          SqlKind.MAX,
+          SqlKind.ANY_VALUE,
+          SqlKind.BIT_AND,
+          SqlKind.BIT_OR,
+          SqlKind.BIT_XOR);
 
   /** What aggregates must agree on to run together. */
   private record Key(MatchSpec.Running running, List<Expr> computed, boolean isFinal) {}
 
   /** One aggregate, whose state starts at {@code offset} in that of its tally. */
-  private record Member(int tally, int offset, AggregateFunction function, List<Expr> arguments, boolean canRewind) {
+  private record Member(
+      int tally, int offset, AggregateFunction function, List<Expr> arguments, boolean canRewind) {
     int end() {
       return offset + function.stateTypes().size();
     }
@@ -84,8 +88,9 @@ final class TallyGenerator {
         tallies.add(new ArrayList<>());
       }
       List<Member> together = tallies.get(tally);
-      int offset = together.isEmpty() ? 0 : Iterables.getLast(together).end();
-      Member member = new Member(tally, offset, function(read.call()), arguments, key.running.canRewind());
+      int offset = together.isEmpty() ? 0 : Util.last(together).end();
+      Member member =
+          new Member(tally, offset, function(read.call()), arguments, key.running.canRewind());
       together.add(member);
       members.put(leaf, member);
     }
@@ -99,29 +104,44 @@ final class TallyGenerator {
     return new Key(
         new MatchSpec.Running(context.spec().set(read.variable(), readsPath), canRewind),
         // Any other function may be dear, or may throw.
-        canRewind ? arguments.stream().filter(Expr::isComputed).toList() : List.of(context.expressions().graph().column(read.type())),
+        canRewind
+            ? arguments.stream().filter(Expr::isComputed).toList()
+            : List.of(context.expressions().graph().column(read.type())),
         read.isFinal() && !canRewind);
   }
 
   private AggregateFunction function(RexCall call) {
     SqlAggFunction function = (SqlAggFunction) call.getOperator();
-    if (RexImpTable.INSTANCE.get(function, false) == null) {
-      throw Reads.unsupported("the aggregate " + function.getName());
-    }
     RelDataTypeFactory types = context.translator().types();
     // A navigation is NULL where its row is missing, whatever its type says.
     List<RelDataType> argumentTypes =
-        call.getOperands().stream().map(operand -> types.createTypeWithNullability(operand.getType(), true)).toList();
+        call.getOperands().stream()
+            .map(operand -> types.createTypeWithNullability(operand.getType(), true))
+            .toList();
     boolean hasValueOfNoRows = call.isA(SqlKind.COUNT) || call.isA(SqlKind.SUM0);
     AggregateCall aggregate =
         AggregateCall.create(
-            function, false, false, false, List.of(), Util.range(argumentTypes.size()), -1, null, RelCollations.EMPTY,
-            hasValueOfNoRows ? call.getType() : types.createTypeWithNullability(call.getType(), true), null);
-    return new AggregateFunction(context.translator(), aggregate, RexUtil.createStructType(types, refs(argumentTypes)));
+            function,
+            false,
+            false,
+            false,
+            List.of(),
+            Util.range(argumentTypes.size()),
+            -1,
+            null,
+            RelCollations.EMPTY,
+            hasValueOfNoRows
+                ? call.getType()
+                : types.createTypeWithNullability(call.getType(), true),
+            null);
+    return new AggregateFunction(
+        context.translator(), aggregate, RexUtil.createStructType(types, refs(argumentTypes)));
   }
 
   private static List<RexNode> refs(List<RelDataType> types) {
-    return IntStream.range(0, types.size()).<RexNode>mapToObj(i -> new RexInputRef(i, types.get(i))).toList();
+    return IntStream.range(0, types.size())
+        .<RexNode>mapToObj(i -> new RexInputRef(i, types.get(i)))
+        .toList();
   }
 
   List<MatchSpec.Running> specs() {
@@ -148,7 +168,10 @@ final class TallyGenerator {
     Set<Expr> shared = new HashSet<>();
     for (List<Member> tally : tallies) {
       shared.addAll(
-          context.expressions().shared(tally.stream().flatMap(m -> m.arguments.stream()).toList(), context.policy()));
+          context
+              .expressions()
+              .shared(
+                  tally.stream().flatMap(m -> m.arguments.stream()).toList(), context.policy()));
     }
     ExprCompiler compiler = context.compiler(reader, shared);
     ParameterExpression number = owner.parameter("tally", int.class);
@@ -157,14 +180,23 @@ final class TallyGenerator {
     List<Expression> starts = new ArrayList<>();
     List<Expression> adds = new ArrayList<>();
     for (List<Member> tally : tallies) {
-      starts.add(owner.function("start", List.of(), block -> store(tally, block, m -> start(m, block))));
-      adds.add(owner.function("add", params, block -> store(tally, block, m -> add(m, state, compiler, block))));
+      starts.add(
+          owner.function("start", List.of(), block -> store(tally, block, m -> start(m, block))));
+      adds.add(
+          owner.function(
+              "add", params, block -> store(tally, block, m -> add(m, state, compiler, block))));
     }
     owner.override(
-        "startTally", Object[].class, List.of(number),
-        body -> body.returns(starts.isEmpty() ? Value.NULL : owner.dispatch(number, List.of(number), starts)));
+        "startTally",
+        Object[].class,
+        List.of(number),
+        body ->
+            body.returns(
+                starts.isEmpty() ? Value.NULL : owner.dispatch(number, List.of(number), starts)));
     owner.override(
-        "addToTally", Object[].class, params,
+        "addToTally",
+        Object[].class,
+        params,
         body -> {
           compiler.nextRow(body);
           body.returns(adds.isEmpty() ? Value.NULL : owner.dispatch(number, params, adds));
@@ -172,28 +204,36 @@ final class TallyGenerator {
   }
 
   private static List<Expression> start(Member member, Block block) {
-    List<Expression> locals = member.function.stateTypes().stream().<Expression>map(type -> block.variable("part", type)).toList();
+    List<Expression> locals =
+        member.function.stateTypes().stream()
+            .<Expression>map(type -> block.variable("part", type))
+            .toList();
     member.function.reset(locals, block);
     return locals;
   }
 
-  private static List<Expression> add(Member member, Expression state, ExprCompiler compiler, Block block) {
+  private static List<Expression> add(
+      Member member, Expression state, ExprCompiler compiler, Block block) {
     List<Expression> locals = load(member, state, block);
-    member.function.add(locals, member.arguments.stream().map(arg -> compiler.value(arg, block)).toList(), block);
+    member.function.add(
+        locals, member.arguments.stream().map(arg -> compiler.value(arg, block)).toList(), block);
     return locals;
   }
 
   private static List<Expression> load(Member member, Expression state, Block block) {
     List<Expression> locals = new ArrayList<>();
     for (Type type : member.function.stateTypes()) {
-      Expression part = Expressions.arrayIndex(state, Expressions.constant(member.offset + locals.size()));
+      Expression part =
+          Expressions.arrayIndex(state, Expressions.constant(member.offset + locals.size()));
       Expression typed = Expressions.convert_(part, Primitive.box(type));
-      locals.add(block.variable("part", type, Primitive.is(type) ? Expressions.unbox(typed) : typed));
+      locals.add(
+          block.variable("part", type, Primitive.is(type) ? Expressions.unbox(typed) : typed));
     }
     return locals;
   }
 
-  private static Expression store(List<Member> tally, Block block, Function<Member, List<Expression>> parts) {
+  private static Expression store(
+      List<Member> tally, Block block, Function<Member, List<Expression>> parts) {
     List<Expression> boxed = new ArrayList<>();
     tally.forEach(member -> parts.apply(member).forEach(part -> boxed.add(Expressions.box(part))));
     return block.let("state", Expressions.newArrayInit(Object.class, boxed));

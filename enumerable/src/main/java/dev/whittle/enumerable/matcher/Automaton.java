@@ -1,17 +1,16 @@
 package dev.whittle.enumerable.matcher;
 
-import org.apiguardian.api.API;
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
-import com.google.common.collect.Iterables;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Locale;
 import java.util.Map;
+import org.apiguardian.api.API;
 
 /**
- * A pattern as a graph of states. Bounded repeats are written out, so that a state and a row say all
- * there is to say of how a match can go on. That is what lets a failure be remembered.
+ * A pattern as a graph of states. Bounded repeats are written out, so that a state and a row say
+ * all there is to say of how a match can go on. That is what lets a failure be remembered.
  */
 @API(status = API.Status.INTERNAL)
 public final class Automaton {
@@ -61,7 +60,8 @@ public final class Automaton {
   private static void checkSize(int size) {
     if (size >= MAX_STATES) {
       throw new Budget.Exceeded(
-          String.format(Locale.ROOT,
+          String.format(
+              Locale.ROOT,
               "The pattern is too large: with its counted repeats and PERMUTEs written out, it has over %,d states",
               MAX_STATES));
     }
@@ -136,11 +136,12 @@ public final class Automaton {
     }
 
     private Exits before(Pattern part, Exits rest) {
-      return new Exits(compile(part, rest.empty, rest.taken), compile(part, rest.taken, rest.taken));
+      return new Exits(
+          compile(part, rest.empty, rest.taken), compile(part, rest.taken, rest.taken));
     }
 
     private State firstOf(List<Pattern> options, Exits exits) {
-      State later = compile(Iterables.getLast(options), exits.empty, exits.taken);
+      State later = compile(options.get(options.size() - 1), exits.empty, exits.taken);
       for (Pattern option : Lists.reverse(options.subList(0, options.size() - 1))) {
         State choice = newState(State.CHOICE);
         choice.next = compile(option, exits.empty, exits.taken);
@@ -161,7 +162,9 @@ public final class Automaton {
         List<Pattern> others = new ArrayList<>(parts);
         others.remove(i);
         for (Pattern rest :
-            first instanceof Pattern.Variable ? List.of(new Pattern.Permutation(others)) : orders(others)) {
+            first instanceof Pattern.Variable
+                ? List.of(new Pattern.Permutation(others))
+                : orders(others)) {
           orders.add(new Pattern.Sequence(List.of(first, rest)));
         }
         checkSize(orders.size());
@@ -181,8 +184,14 @@ public final class Automaton {
       }
       Exits rest = exits;
       if (repeat.max() != repeat.min()) {
-        State taken = repeat.max() < 0 ? later : offerRound(newState(State.CHOICE), repeat, exits.taken, later);
-        State empty = exits.empty.equals(exits.taken) ? taken : offerRound(newState(State.CHOICE), repeat, exits.empty, later);
+        State taken =
+            repeat.max() < 0
+                ? later
+                : offerRound(newState(State.CHOICE), repeat, exits.taken, later);
+        State empty =
+            exits.empty.equals(exits.taken)
+                ? taken
+                : offerRound(newState(State.CHOICE), repeat, exits.empty, later);
         rest = new Exits(empty, taken);
       }
       for (int round = 0; round < repeat.min(); round++) {

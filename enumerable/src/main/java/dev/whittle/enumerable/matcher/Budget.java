@@ -1,9 +1,9 @@
 package dev.whittle.enumerable.matcher;
 
-import org.apiguardian.api.API;
-import java.util.Arrays;
 import com.google.common.primitives.Ints;
+import java.util.Arrays;
 import java.util.Locale;
+import org.apiguardian.api.API;
 
 /** What a search may spend. It also gives the caller a regular chance to stop it. */
 @API(status = API.Status.INTERNAL)
@@ -65,13 +65,18 @@ public final class Budget {
   }
 
   int[] withRoom(int[] array, int index) {
-    return index < array.length ? array : Arrays.copyOf(array, grow(array.length, index, Integer.BYTES));
+    return index < array.length
+        ? array
+        : Arrays.copyOf(array, grow(array.length, index, Integer.BYTES));
   }
 
   private static Exceeded exceeded(long limit, String what, String property) {
     return new Exceeded(
-        String.format(Locale.ROOT,
+        String.format(
+            Locale.ROOT,
             "MATCH_RECOGNIZE needs more than %,d %s. Make the pattern less ambiguous, or raise %s",
-            limit, what, property));
+            limit,
+            what,
+            property));
   }
 }

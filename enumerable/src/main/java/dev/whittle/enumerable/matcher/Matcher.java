@@ -1,10 +1,9 @@
 package dev.whittle.enumerable.matcher;
 
-import org.apiguardian.api.API;
-import java.util.Arrays;
-
 import dev.whittle.enumerable.matcher.Automaton.State;
 import dev.whittle.enumerable.matcher.History.Dependence;
+import java.util.Arrays;
+import org.apiguardian.api.API;
 
 /**
  * Finds the preferred match from a start row, by backtracking.
@@ -48,7 +47,8 @@ public final class Matcher {
   private int rowCount;
 
   /** Creates a matcher. With {@code toEnd}, a match must reach the end of the partition. */
-  public Matcher(Automaton automaton, boolean toEnd, Conditions conditions, History history, Budget budget) {
+  public Matcher(
+      Automaton automaton, boolean toEnd, Conditions conditions, History history, Budget budget) {
     this.entry = automaton.entry();
     this.states = automaton.states();
     this.toEnd = toEnd;

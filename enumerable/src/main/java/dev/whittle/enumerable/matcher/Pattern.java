@@ -1,9 +1,11 @@
 package dev.whittle.enumerable.matcher;
 
-import org.apiguardian.api.API;
 import java.util.List;
+import org.apiguardian.api.API;
 
-/** A row pattern. Variables are numbers. Where a pattern has a choice, its order is a preference. */
+/**
+ * A row pattern. Variables are numbers. Where a pattern has a choice, its order is a preference.
+ */
 @API(status = API.Status.INTERNAL)
 public sealed interface Pattern {
   /** One row for which a variable's condition holds. */

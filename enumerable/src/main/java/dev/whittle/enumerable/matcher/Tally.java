@@ -1,7 +1,7 @@
 package dev.whittle.enumerable.matcher;
 
-import org.apiguardian.api.API;
 import java.util.Arrays;
+import org.apiguardian.api.API;
 
 /**
  * Running aggregates over the rows of a set. They catch up when asked. The state after each row is

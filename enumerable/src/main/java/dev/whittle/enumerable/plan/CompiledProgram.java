@@ -1,7 +1,5 @@
 package dev.whittle.enumerable.plan;
 
-import org.apache.calcite.adapter.enumerable.EnumerableRules;
-
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledExpand;
 import dev.whittle.rules.WhittleRules;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.adapter.enumerable.EnumerableRules;
 import org.apache.calcite.plan.RelOptLattice;
 import org.apache.calcite.plan.RelOptMaterialization;
 import org.apache.calcite.plan.RelOptPlanner;

@@ -1,8 +1,5 @@
 package dev.whittle.enumerable.plan;
 
-import org.apache.calcite.rel.logical.LogicalMatch;
-import org.apache.calcite.rel.core.Match;
-
 import dev.whittle.rex.Stability;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +16,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalMatch;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;

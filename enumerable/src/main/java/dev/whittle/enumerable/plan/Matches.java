@@ -1,25 +1,26 @@
 package dev.whittle.enumerable.plan;
 
-import org.apiguardian.api.API;
-import dev.whittle.rules.match.Clauses;
 import dev.whittle.enumerable.match.CompiledMatch;
+import dev.whittle.rules.match.Clauses;
+import dev.whittle.rules.match.MarkedMatch;
+import dev.whittle.rules.match.MatchRules;
+import dev.whittle.rules.match.Reads;
+import java.util.List;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptCostImpl;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.hep.HepMatchOrder;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.plan.hep.HepProgramBuilder;
-import com.google.common.collect.Iterables;
-import java.util.List;
-import org.apache.calcite.rel.logical.LogicalMatch;
-import dev.whittle.rules.match.MarkedMatch;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
-import dev.whittle.rules.match.MatchRules;
+import org.apache.calcite.rel.logical.LogicalMatch;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.tools.Programs;
-import dev.whittle.rules.match.Reads;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.plan.RelOptCostImpl;
-import org.apache.calcite.plan.RelOptRule;
+import org.apiguardian.api.API;
 
 /** Takes each Match through the steps of the program. */
 @API(status = API.Status.INTERNAL)
@@ -37,10 +38,11 @@ public final class Matches {
     if (clauses == null) {
       throw Reads.unsupported("an output column that is neither a measure nor an input column");
     }
-    Reads reads = new Reads(match);
-    Iterables.concat(clauses.definitions().values(), clauses.measures().values()).forEach(reads::extract);
-    RelNode input = match.getInput() instanceof Fence ? match.getInput() : Fence.above(match.getInput());
-    return new MarkedMatch(match, match.getCluster().traitSetOf(Convention.NONE), input, clauses, false);
+    CompiledMatch.check(match);
+    RelNode input =
+        match.getInput() instanceof Fence ? match.getInput() : Fence.above(match.getInput());
+    return new MarkedMatch(
+        match, match.getCluster().traitSetOf(Convention.NONE), input, clauses, false);
   }
 
   /** Runs the Match rules, and then has Calcite trim what is no longer read. */
@@ -53,7 +55,8 @@ public final class Matches {
       MatchRules.marking().stream().filter(rules::isEnabled).forEach(program::addRuleInstance);
       HepPlanner hep = new HepPlanner(program.build(), null, true, null, RelOptCostImpl.FACTORY);
       hep.setRoot(unfence(rel));
-      return Programs.trim().run(planner, Fence.protect(hep.findBestExp()), required, materializations, lattices);
+      RelNode marked = Fence.protect(pend(hep.findBestExp()));
+      return Programs.trim().run(planner, marked, required, materializations, lattices);
     };
   }
 
@@ -65,11 +68,33 @@ public final class Matches {
         : node;
   }
 
+  private static RelNode pend(RelNode rel) {
+    RelNode node = Plans.mapInputs(rel, Matches::pend);
+    return node instanceof MarkedMatch match && match.getConvention() == Convention.NONE
+        ? new PendingMatch(match, match.getInput())
+        : node;
+  }
+
   static RelOptRule toEnumerable(RuleChoice rules) {
     return Conversion.rule(
         "CompiledMatchRule",
-        MarkedMatch.class,
+        PendingMatch.class,
         match -> true,
         match -> new CompiledMatch(match, Conversion.input(match), rules.policy(), rules.limits()));
+  }
+
+  /** Offers Volcano no plain Match, through which two different ones would become equal. */
+  private static final class PendingMatch extends MarkedMatch {
+    PendingMatch(MarkedMatch match, RelNode input) {
+      super(match, match.getTraitSet(), input, match.clauses(), match.isLazy());
+    }
+
+    @Override
+    public PendingMatch copy(RelTraitSet traits, List<RelNode> inputs) {
+      return new PendingMatch(this, sole(inputs));
+    }
+
+    @Override
+    public void register(RelOptPlanner planner) {}
   }
 }

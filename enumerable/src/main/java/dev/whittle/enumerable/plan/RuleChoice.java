@@ -1,7 +1,6 @@
 package dev.whittle.enumerable.plan;
 
 import dev.whittle.enumerable.matcher.Budget;
-
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.expand.AggregateExpandRule;

@@ -1,11 +1,11 @@
 package dev.whittle.enumerable.runtime;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.calcite.DataContext;
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.calcite.DataContext;
+import org.jspecify.annotations.Nullable;
 
 /** Stops an operator whose statement has been cancelled or has run out of time. */
 final class Interruptions implements Runnable {
@@ -16,7 +16,8 @@ final class Interruptions implements Runnable {
   Interruptions(DataContext context) {
     cancelled = DataContext.Variable.CANCEL_FLAG.get(context);
     Long millis = DataContext.Variable.TIMEOUT.get(context);
-    timeoutNanos = millis == null || millis <= 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(millis);
+    timeoutNanos =
+        millis == null || millis <= 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(millis);
   }
 
   @Override

@@ -1,21 +1,21 @@
 package dev.whittle.enumerable.runtime;
 
-import org.apiguardian.api.API;
-import java.util.ArrayList;
+import static dev.whittle.enumerable.matcher.History.NO_ROW;
+
 import dev.whittle.enumerable.matcher.Budget;
-import org.apache.calcite.DataContext;
-import org.apache.calcite.linq4j.Enumerator;
 import dev.whittle.enumerable.matcher.History;
+import dev.whittle.enumerable.matcher.Matcher;
+import dev.whittle.enumerable.matcher.RowSet;
+import dev.whittle.enumerable.matcher.Tally;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.whittle.enumerable.matcher.Matcher;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
-import dev.whittle.enumerable.matcher.RowSet;
-import java.sql.SQLException;
-import dev.whittle.enumerable.matcher.Tally;
-
-import static dev.whittle.enumerable.matcher.History.NO_ROW;
 
 /**
  * The base of a compiled Match. It goes from match to match; the generated subclass has the
@@ -47,7 +47,9 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
     this.history = new History(budget);
     this.matcher = new Matcher(spec.automaton(), spec.toEnd(), this, history, budget);
     this.sets =
-        spec.sets().stream().map(set -> set.isEmpty() ? history.allRows() : history.rowsOf(set)).toArray(RowSet[]::new);
+        spec.sets().stream()
+            .map(set -> set.isEmpty() ? history.allRows() : history.rowsOf(set))
+            .toArray(RowSet[]::new);
     this.tallies = new Tally[spec.tallies().size()];
     for (int i = 0; i < tallies.length; i++) {
       MatchSpec.Running running = spec.tallies().get(i);
@@ -141,7 +143,9 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
     int start = shown == NO_ROW ? rows.length : resume();
     shown = NO_ROW;
     while (true) {
-      for (int limit = spec.fromStart() ? Math.min(1, rows.length) : rows.length; start < limit; start++) {
+      for (int limit = spec.fromStart() ? Math.min(1, rows.length) : rows.length;
+          start < limit;
+          start++) {
         if (matcher.matchFrom(start)) {
           matchNumber++;
           shown = spec.allRows() ? start : Math.max(start, lastOfMatch());
@@ -169,11 +173,16 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
       return history.end();
     }
     RowSet set = sets[skip.set()];
-    int row = skip.target() == MatchSpec.Target.FIRST ? set.first(0, lastOfMatch()) : set.last(0, lastOfMatch());
+    int row =
+        skip.target() == MatchSpec.Target.FIRST
+            ? set.first(0, lastOfMatch())
+            : set.last(0, lastOfMatch());
     if (row == NO_ROW || row == history.start()) {
       String why = row == NO_ROW ? "has no row in the match" : "would start the same match again";
       throw Interruptions.raise(
-          new SQLException("AFTER MATCH SKIP TO %s %s %s".formatted(skip.target(), skip.variable(), why), "22000"));
+          new SQLException(
+              "AFTER MATCH SKIP TO %s %s %s".formatted(skip.target(), skip.variable(), why),
+              "22000"));
     }
     return row;
   }

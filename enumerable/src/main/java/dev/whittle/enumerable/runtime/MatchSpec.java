@@ -1,12 +1,12 @@
 package dev.whittle.enumerable.runtime;
 
-import org.apiguardian.api.API;
-import dev.whittle.enumerable.matcher.Automaton;
-import java.util.BitSet;
-import dev.whittle.enumerable.matcher.Budget;
-import org.apache.calcite.avatica.util.DateTimeUtils;
 import com.google.common.primitives.Ints;
+import dev.whittle.enumerable.matcher.Automaton;
+import dev.whittle.enumerable.matcher.Budget;
+import java.util.BitSet;
 import java.util.List;
+import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,16 +1,16 @@
 package dev.whittle.enumerable.runtime;
 
-import org.apiguardian.api.API;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import org.apache.calcite.linq4j.Enumerable;
-import org.apache.calcite.linq4j.Enumerator;
-import org.apache.calcite.linq4j.function.Function1;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.linq4j.function.Function1;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** The input of a Match: its rows by key, each key's in order. It is read when first needed. */

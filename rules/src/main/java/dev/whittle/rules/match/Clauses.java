@@ -1,27 +1,27 @@
 package dev.whittle.rules.match;
 
-import org.apiguardian.api.API;
-import java.util.ArrayList;
-import org.apache.calcite.plan.Convention;
-import org.apache.calcite.util.ImmutableBitSet;
 import com.google.common.collect.ImmutableMap;
-import java.util.function.IntUnaryOperator;
-import java.util.List;
-import org.apache.calcite.rel.logical.LogicalMatch;
-import java.util.Map;
 import com.google.common.collect.Maps;
-import org.apache.calcite.rel.core.Match;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntUnaryOperator;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rel.logical.LogicalMatch;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of a Match that speak of columns.
@@ -49,7 +49,9 @@ public record Clauses(
     List<String> names = match.getRowType().getFieldNames();
     int passedCount = names.size() - match.getMeasures().size();
     if (passedCount < 0
-        || !names.subList(passedCount, names.size()).equals(match.getMeasures().keySet().asList())) {
+        || !names
+            .subList(passedCount, names.size())
+            .equals(match.getMeasures().keySet().asList())) {
       return null;
     }
     List<Integer> passed = new ArrayList<>();
@@ -82,7 +84,8 @@ public record Clauses(
 
   /** Returns the clauses with only some of the output fields. */
   Clauses keep(ImmutableBitSet fields, RelDataTypeFactory types) {
-    List<RelDataTypeField> kept = fields.asList().stream().map(rowType.getFieldList()::get).toList();
+    List<RelDataTypeField> kept =
+        fields.asList().stream().map(rowType.getFieldList()::get).toList();
     RelDataType narrow = types.builder().addAll(kept).build();
     return new Clauses(
         narrow,
@@ -95,7 +98,8 @@ public record Clauses(
 
   /** Returns the input columns that any clause reads. */
   ImmutableBitSet columns() {
-    ImmutableBitSet.Builder used = partitionKeys.rebuild().addAll(passed).addAll(orderKeys.getKeys());
+    ImmutableBitSet.Builder used =
+        partitionKeys.rebuild().addAll(passed).addAll(orderKeys.getKeys());
     renumber(
         column -> {
           used.set(column);
@@ -139,8 +143,20 @@ public record Clauses(
 
   Match writePlain(Match like, RelNode input) {
     return new LogicalMatch(
-        like.getCluster(), like.getTraitSet(), input, rowType, like.getPattern(), like.isStrictStart(),
-        like.isStrictEnd(), definitions, measures, like.getAfter(), like.getSubsets(),
-        like.isAllRows(), partitionKeys, orderKeys, like.getInterval());
+        like.getCluster(),
+        like.getTraitSet(),
+        input,
+        rowType,
+        like.getPattern(),
+        like.isStrictStart(),
+        like.isStrictEnd(),
+        definitions,
+        measures,
+        like.getAfter(),
+        like.getSubsets(),
+        like.isAllRows(),
+        partitionKeys,
+        orderKeys,
+        like.getInterval());
   }
 }

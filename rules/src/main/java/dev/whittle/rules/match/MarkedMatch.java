@@ -1,17 +1,18 @@
 package dev.whittle.rules.match;
 
-import org.apiguardian.api.API;
-import org.apache.calcite.plan.Convention;
 import java.util.List;
-import org.apache.calcite.rel.core.Match;
-import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
+import org.apache.calcite.rel.core.Match;
+import org.apiguardian.api.API;
 
 /**
  * A Match that says whether the aggregates of its DEFINEs are lazy, and shows all its clauses in
- * EXPLAIN. Calcite's leaves out the measures, so a planner takes two that differ only there for one.
+ * EXPLAIN. Calcite's leaves out the measures, so a planner takes two that differ only there for
+ * one.
  */
 public class MarkedMatch extends Match {
   private final Clauses clauses;
@@ -21,9 +22,21 @@ public class MarkedMatch extends Match {
   @API(status = API.Status.INTERNAL)
   public MarkedMatch(Match like, RelTraitSet traits, RelNode input, Clauses clauses, boolean lazy) {
     super(
-        like.getCluster(), traits, input, clauses.rowType(), like.getPattern(), like.isStrictStart(),
-        like.isStrictEnd(), clauses.definitions(), clauses.measures(), like.getAfter(),
-        like.getSubsets(), like.isAllRows(), clauses.partitionKeys(), clauses.orderKeys(), like.getInterval());
+        like.getCluster(),
+        traits,
+        input,
+        clauses.rowType(),
+        like.getPattern(),
+        like.isStrictStart(),
+        like.isStrictEnd(),
+        clauses.definitions(),
+        clauses.measures(),
+        like.getAfter(),
+        like.getSubsets(),
+        like.isAllRows(),
+        clauses.partitionKeys(),
+        clauses.orderKeys(),
+        like.getInterval());
     this.clauses = clauses;
     this.lazy = lazy;
   }

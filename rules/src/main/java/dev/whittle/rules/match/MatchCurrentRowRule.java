@@ -1,19 +1,19 @@
 package dev.whittle.rules.match;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.rules.decision.Decisions;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rel.rules.TransformationRule;
-import static java.util.Objects.requireNonNull;
-
 import org.immutables.value.Value;
 
 /**
@@ -32,7 +32,8 @@ import org.immutables.value.Value;
  * <p>It ends because each firing takes the variable off a column.
  */
 @Value.Enclosing
-public final class MatchCurrentRowRule extends RelRule<MatchCurrentRowRule.Config> implements TransformationRule {
+public final class MatchCurrentRowRule extends RelRule<MatchCurrentRowRule.Config>
+    implements TransformationRule {
   private MatchCurrentRowRule(Config config) {
     super(config);
   }
@@ -50,11 +51,15 @@ public final class MatchCurrentRowRule extends RelRule<MatchCurrentRowRule.Confi
         changed.add(definition.getKey());
       }
       if (shortcut.readsHistory) {
-        Decisions.declined(this, match, () -> "`" + definition.getKey() + "` reads earlier rows of the match");
+        Decisions.declined(
+            this, match, () -> "`" + definition.getKey() + "` reads earlier rows of the match");
       }
     }
     if (!changed.isEmpty()) {
-      Decisions.fired(this, match, () -> "the incoming row is read directly in `" + String.join("`, `", changed) + "`");
+      Decisions.fired(
+          this,
+          match,
+          () -> "the incoming row is read directly in `" + String.join("`, `", changed) + "`");
       Clauses clauses = requireNonNull(Clauses.of(match)).withDefinitions(definitions);
       call.transformTo(clauses.write(match, match.getInput()));
     }
@@ -74,7 +79,8 @@ public final class MatchCurrentRowRule extends RelRule<MatchCurrentRowRule.Confi
 
     @Override
     public RexNode visitInputRef(RexInputRef ref) {
-      if (!position().isRelativeToCurrent() || !variables.members(variables.of(ref)).contains(defined)) {
+      if (!position().isRelativeToCurrent()
+          || !variables.members(variables.of(ref)).contains(defined)) {
         readsHistory = true;
         return ref;
       }

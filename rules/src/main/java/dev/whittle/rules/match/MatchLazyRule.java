@@ -1,12 +1,12 @@
 package dev.whittle.rules.match;
 
-import dev.whittle.rules.decision.Decisions;
-import org.apache.calcite.rel.core.Match;
-import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.rel.rules.TransformationRule;
 import static java.util.Objects.requireNonNull;
 
+import dev.whittle.rules.decision.Decisions;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rel.rules.TransformationRule;
 import org.immutables.value.Value;
 
 /**
@@ -19,11 +19,12 @@ import org.immutables.value.Value;
  *                                           lazy SUM(U.v)
  * </pre>
  *
- * <p>The result is a {@link MarkedMatch}, so the rule is for engines that run one. It ends because a
- * marked Match is left alone.
+ * <p>The result is a {@link MarkedMatch}, so the rule is for engines that run one. It ends because
+ * a marked Match is left alone.
  */
 @Value.Enclosing
-public final class MatchLazyRule extends RelRule<MatchLazyRule.Config> implements TransformationRule {
+public final class MatchLazyRule extends RelRule<MatchLazyRule.Config>
+    implements TransformationRule {
   private MatchLazyRule(Config config) {
     super(config);
   }

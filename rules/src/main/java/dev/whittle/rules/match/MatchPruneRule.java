@@ -1,28 +1,28 @@
 package dev.whittle.rules.match;
 
-import dev.whittle.rules.decision.Decisions;
-import org.apache.calcite.util.ImmutableBitSet;
-import java.util.List;
-import org.apache.calcite.rel.logical.LogicalProject;
-import org.apache.calcite.util.mapping.Mapping;
-import org.apache.calcite.util.mapping.Mappings;
-import org.apache.calcite.rel.core.Match;
-import org.jspecify.annotations.Nullable;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.core.RelFactories;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexUtil;
-import java.util.Set;
-import org.apache.calcite.rel.rules.TransformationRule;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.whittle.rules.decision.Decisions;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.RelFactories;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.rules.TransformationRule;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.mapping.Mapping;
+import org.apache.calcite.util.mapping.Mappings;
 import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Narrows a Match, which holds all its input, to the columns in use.
@@ -33,11 +33,12 @@ import org.immutables.value.Value;
  *                                             Scan t
  * </pre>
  *
- * <p>{@link Config#PROJECT} drops the measures, and the columns of ALL ROWS PER MATCH, that a Project
- * above does not read. It ends because each firing removes a column.
+ * <p>{@link Config#PROJECT} drops the measures, and the columns of ALL ROWS PER MATCH, that a
+ * Project above does not read. It ends because each firing removes a column.
  */
 @Value.Enclosing
-public final class MatchPruneRule extends RelRule<MatchPruneRule.Config> implements TransformationRule {
+public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
+    implements TransformationRule {
   private MatchPruneRule(Config config) {
     super(config);
   }
@@ -72,7 +73,8 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config> impleme
 
   private @Nullable RelNode pruneOutput(Project project, Match match) {
     Clauses clauses = requireNonNull(Clauses.of(match));
-    ImmutableBitSet.Builder needed = RelOptUtil.InputFinder.bits(project.getProjects(), null).rebuild();
+    ImmutableBitSet.Builder needed =
+        RelOptUtil.InputFinder.bits(project.getProjects(), null).rebuild();
     // Engines expect the partition keys, and then a measure if a match is one row.
     needed.set(0, Math.min(clauses.passed().size(), match.getPartitionKeys().cardinality()));
     if (!match.isAllRows() && needed.build().length() <= clauses.passed().size()) {
@@ -82,10 +84,14 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config> impleme
     if (!drops(match, match.getRowType(), used)) {
       return null;
     }
-    Match narrow = clauses.keep(used, match.getCluster().getTypeFactory()).write(match, match.getInput());
+    Match narrow =
+        clauses.keep(used, match.getCluster().getTypeFactory()).write(match, match.getInput());
     Mapping moved = Mappings.target(used.asList(), match.getRowType().getFieldCount());
     return project.copy(
-        project.getTraitSet(), narrow, RexUtil.apply(moved, project.getProjects()), project.getRowType());
+        project.getTraitSet(),
+        narrow,
+        RexUtil.apply(moved, project.getProjects()),
+        project.getRowType());
   }
 
   private static ImmutableBitSet atLeastOne(ImmutableBitSet columns) {
@@ -102,7 +108,10 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config> impleme
     Decisions.fired(
         this,
         match,
-        () -> unused.asList().stream().map(row.getFieldNames()::get).collect(joining("`, `", "the Match drops `", "`")));
+        () ->
+            unused.asList().stream()
+                .map(row.getFieldNames()::get)
+                .collect(joining("`, `", "the Match drops `", "`")));
     return true;
   }
 
@@ -126,7 +135,8 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config> impleme
                 top ->
                     top.operand(LogicalProject.class)
                         .predicate(MatchPruneRule::isUncorrelated)
-                        .oneInput(b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs()))
+                        .oneInput(
+                            b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs()))
             .withDescription("ProjectMatchPruneRule")
             .as(Config.class);
 

@@ -1,9 +1,9 @@
 package dev.whittle.rules.match;
 
-import org.apiguardian.api.API;
 import com.google.common.collect.ImmutableList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
+import org.apiguardian.api.API;
 
 /** The rules for MATCH_RECOGNIZE, in the order in which they run. */
 @API(status = API.Status.INTERNAL)

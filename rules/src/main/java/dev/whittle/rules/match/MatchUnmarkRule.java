@@ -3,9 +3,8 @@ package dev.whittle.rules.match;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
-
+import org.apache.calcite.rel.rules.TransformationRule;
 import org.immutables.value.Value;
 
 /**

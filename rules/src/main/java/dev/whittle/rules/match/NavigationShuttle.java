@@ -1,6 +1,7 @@
 package dev.whittle.rules.match;
 
 import java.math.BigDecimal;
+import java.util.function.Supplier;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -9,7 +10,6 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import java.util.function.Supplier;
 
 /** Walks a DEFINE or a measure, and knows to which row the navigations around a node lead. */
 abstract class NavigationShuttle extends RexShuttle {
@@ -81,7 +81,8 @@ abstract class NavigationShuttle extends RexShuttle {
       return 0;
     }
     BigDecimal offset =
-        call.getOperands().get(1) instanceof RexLiteral literal && SqlTypeUtil.isExactNumeric(literal.getType())
+        call.getOperands().get(1) instanceof RexLiteral literal
+                && SqlTypeUtil.isExactNumeric(literal.getType())
             ? literal.getValueAs(BigDecimal.class)
             : null;
     return offset == null || offset.stripTrailingZeros().scale() > 0

@@ -1,7 +1,7 @@
 package dev.whittle.rules.match;
 
-import org.apiguardian.api.API;
 import com.google.common.primitives.Ints;
+import org.apiguardian.api.API;
 
 /**
  * The row that a navigation leads to: one row of a variable, then some steps through the partition.

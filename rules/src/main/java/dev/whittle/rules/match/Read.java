@@ -1,8 +1,8 @@
 package dev.whittle.rules.match;
 
-import org.apiguardian.api.API;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apiguardian.api.API;
 
 /** One value that a DEFINE or a measure takes from the rows. The rest is ordinary computation. */
 @API(status = API.Status.INTERNAL)

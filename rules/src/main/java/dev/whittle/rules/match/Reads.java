@@ -1,16 +1,15 @@
 package dev.whittle.rules.match;
 
-import org.apiguardian.api.API;
+import dev.whittle.rex.Stability;
 import java.util.ArrayList;
-import org.apache.calcite.runtime.CalciteException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import com.google.common.collect.Iterables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -23,10 +22,10 @@ import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
-import java.util.Set;
+import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
-import dev.whittle.rex.Stability;
+import org.apiguardian.api.API;
 
 /**
  * Takes the expressions of a Match apart into what they {@link Read}, and ordinary expressions over
@@ -105,7 +104,7 @@ public final class Reads {
     if (named.size() > 1) {
       throw unsupported("columns of different variables in one " + call.getOperator().getName());
     }
-    return Iterables.getOnlyElement(named, Position.ANY);
+    return named.stream().findAny().orElse(Position.ANY);
   }
 
   /** Replaces the reads of one expression. */
@@ -147,9 +146,12 @@ public final class Reads {
       // Without the row, PREV(COALESCE(x, 0)) is NULL and not 0.
       RelDataTypeFactory types = rexBuilder.getTypeFactory();
       RelDataType type = types.createTypeWithNullability(value.getType(), true);
-      Read exists = new Read.Exists(rowOf(variableOf(call)), types.createSqlType(SqlTypeName.BOOLEAN));
+      Read exists =
+          new Read.Exists(rowOf(variableOf(call)), types.createSqlType(SqlTypeName.BOOLEAN));
       return rexBuilder.makeCall(
-          type, SqlStdOperatorTable.CASE, List.of(ref(exists), value, rexBuilder.makeNullLiteral(type)));
+          type,
+          SqlStdOperatorTable.CASE,
+          List.of(ref(exists), value, rexBuilder.makeNullLiteral(type)));
     }
 
     @Override
@@ -163,7 +165,8 @@ public final class Reads {
 
     @Override
     RexNode visitBadOffset(RexCall call) {
-      throw unsupported("an offset of " + call.getOperator().getName() + " that is not a whole number");
+      throw unsupported(
+          "an offset of " + call.getOperator().getName() + " that is not a whole number");
     }
 
     @Override

@@ -1,15 +1,15 @@
 package dev.whittle.rules.match;
 
-import org.apiguardian.api.API;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexPatternFieldRef;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A column of a pattern variable. Calcite's own reference finds {@code A.x} equal to {@code B.x}, so
- * that a list or a planner drops one of two expressions that differ only there.
+ * A column of a pattern variable. Calcite's own reference finds {@code A.x} equal to {@code B.x},
+ * so that a list or a planner drops one of two expressions that differ only there.
  */
 @API(status = API.Status.INTERNAL)
 public final class VariableRef extends RexPatternFieldRef {
@@ -24,7 +24,9 @@ public final class VariableRef extends RexPatternFieldRef {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof VariableRef ref && index == ref.index && getAlpha().equals(ref.getAlpha());
+    return other instanceof VariableRef ref
+        && index == ref.index
+        && getAlpha().equals(ref.getAlpha());
   }
 
   @Override

@@ -1,18 +1,19 @@
 package dev.whittle.rules.match;
 
-import org.apiguardian.api.API;
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import java.util.Set;
 import org.apache.calcite.sql.SqlKind;
-import static java.util.Objects.requireNonNull;
+import org.apiguardian.api.API;
 
 /** The variables and subsets of a Match. */
 @API(status = API.Status.INTERNAL)

@@ -1,0 +1,215 @@
+package dev.whittle.enumerable.jdbc;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.whittle.fixture.Fixtures;
+import dev.whittle.fixture.Functions;
+import dev.whittle.fixture.Queries;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.sql.SqlMatchRecognize;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.tools.Frameworks;
+import org.apache.calcite.tools.RelBuilder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The work that MATCH_RECOGNIZE does, its limits, and what it refuses. */
+class MatchTest {
+  /** Every way to split 100 rows between A and B has a sum of its own. */
+  private static final String BLOWS_UP = match("PATTERN ((A | B)+ C) DEFINE C AS SUM(A.a) < 0");
+
+  private static String match(String clauses) {
+    return "SELECT * FROM t MATCH_RECOGNIZE (ORDER BY a MEASURES COUNT(*) AS n AFTER MATCH SKIP PAST LAST ROW "
+        + clauses
+        + ")";
+  }
+
+  private static List<String> rows(String properties, String sql) throws SQLException {
+    try (Connection connection = Fixtures.whittle(properties)) {
+      return Queries.rows(connection, sql);
+    }
+  }
+
+  private static void assertFails(String words, String properties, String sql) {
+    String message = assertThrows(SQLException.class, () -> rows(properties, sql)).getMessage();
+    assertTrue(message.contains(words), message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "PATTERN (U+ W) DEFINE U AS U.a > 0, W AS W.a < 0 AND SUM(U.a) > 10",
+        "PATTERN ((U+)+ W) DEFINE W AS W.a < 0",
+        "PATTERN ((U | V)* W) DEFINE W AS W.a < PREV(W.a)",
+        "PATTERN ((U | V)* W) DEFINE W AS W.a < FIRST(a)"
+      })
+  void aFailingSearchTakesAFewStepsARow(String clauses) throws SQLException {
+    assertEquals(List.of(), rows("matchMaxSteps=1500", match(clauses)));
+  }
+
+  @Test
+  void aFailureThatReadNoHistoryHoldsForEveryStartRow() throws SQLException {
+    String sql = match("PATTERN (U+ W) DEFINE U AS U.a > 0, W AS F(W.a) < 0 AND SUM(U.a) > 10");
+    Functions.reset();
+    rows("", sql);
+    assertEquals(99, Functions.calls("F"));
+
+    Functions.reset();
+    rows("disabledRules=MatchCurrentRowRule", sql);
+    assertEquals(99 * 100 / 2, Functions.calls("F"));
+  }
+
+  @Test
+  void stopsAtTheBudgetOfSteps() {
+    assertFails("needs more than 50,000 steps from one start row", "matchMaxSteps=50000", BLOWS_UP);
+  }
+
+  @Test
+  void stopsAtTheBudgetOfMemory() {
+    assertFails(
+        "more than 2,000 bytes of memory",
+        "matchMaxBytes=2000",
+        match("PATTERN (U+) DEFINE U AS SUM(U.a) > 0"));
+  }
+
+  @Test
+  void refusesABadBudget() {
+    assertFails(
+        "matchMaxSteps must be a whole number above 0, not '1e9'", "matchMaxSteps=1e9", "VALUES 1");
+  }
+
+  @Test
+  void stopsAtTheQueryTimeout() throws SQLException {
+    try (Connection connection = Fixtures.whittle("matchMaxSteps=" + Long.MAX_VALUE);
+        Statement statement = connection.createStatement()) {
+      statement.setQueryTimeout(1);
+      assertThrows(SQLTimeoutException.class, () -> Queries.rows(statement.executeQuery(BLOWS_UP)));
+    }
+  }
+
+  @Test
+  void stopsWhenCancelledFromAnotherThread() throws Exception {
+    ExecutorService canceller = Executors.newSingleThreadExecutor();
+    try (Connection connection = Fixtures.whittle("matchMaxSteps=" + Long.MAX_VALUE);
+        Statement statement = connection.createStatement()) {
+      ResultSet result = statement.executeQuery(BLOWS_UP);
+      canceller.submit(
+          () -> {
+            TimeUnit.MILLISECONDS.sleep(200);
+            statement.cancel();
+            return null;
+          });
+      String message = assertThrows(SQLException.class, result::next).getMessage();
+      assertTrue(message.contains("cancel"), message);
+    } finally {
+      canceller.shutdown();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          ORDER BY a NULLS FIRST PATTERN (A) DEFINE A AS TRUE; NULLS FIRST or NULLS LAST
+          ORDER BY a + 1 PATTERN (A) DEFINE A AS TRUE; a key that is not a column
+          PARTITION BY b MEASURES A.a AS b PATTERN (A) DEFINE A AS TRUE; two output columns named 'B'
+          MEASURES PREV(a) AS x PATTERN (A) DEFINE A AS TRUE; PREV in MEASURES
+          MEASURES COUNT(DISTINCT a) AS x PATTERN (A) DEFINE A AS TRUE; DISTINCT in an aggregate
+          MEASURES ARRAY_AGG(a ORDER BY b) AS x PATTERN (A) DEFINE A AS TRUE; ORDER BY in an aggregate
+          MEASURES SUM(a) FILTER (WHERE b = 1) AS x PATTERN (A) DEFINE A AS TRUE; FILTER
+          MEASURES SUM(a) OVER () AS x PATTERN (A) DEFINE A AS TRUE; OVER
+          MEASURES GROUPING(a) AS x PATTERN (A) DEFINE A AS TRUE; GROUPING
+          MEASURES COUNTIF(a > 1) AS x PATTERN (A) DEFINE A AS TRUE; the aggregate COUNTIF
+          MEASURES SUM(FIRST(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; FIRST inside an aggregate
+          PATTERN (A) DEFINE A AS a IN (SELECT id FROM l); a sub-query
+          PATTERN (A) DEFINE A AS PREV(a, 1.5) > 0; an offset of PREV that is not a whole number
+          PATTERN (A{3,2}) DEFINE A AS TRUE; the quantifier {3,2}
+          """)
+  void refusesByName(String clauses, String form) {
+    assertFails(
+        "MATCH_RECOGNIZE does not support " + form,
+        "",
+        "SELECT * FROM t MATCH_RECOGNIZE (" + clauses + ")");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "A{2000000000}",
+        "(A{1000}){1000}",
+        "PERMUTE(A+, B+, C+, D+, E+, F+, G+, H+, I+, J+, K+, L+)"
+      })
+  void refusesAPatternOfTooManyStates(String pattern) {
+    assertFails("over 100,000 states", "", match("PATTERN (" + pattern + ") DEFINE A AS TRUE"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FIRST A, would start the same match again", "LAST B, has no row in the match"})
+  void aSkipThatCannotGoOnIsAnError(String target, String why) {
+    String sql =
+        match("PATTERN (A B?? C) DEFINE A AS TRUE").replace("PAST LAST ROW", "TO " + target);
+    assertFails("AFTER MATCH SKIP TO " + target + " " + why, "", sql);
+  }
+
+  @Test
+  void runsAgainWithNewParameters() throws SQLException {
+    try (Connection connection = Fixtures.whittle("");
+        PreparedStatement statement =
+            connection.prepareStatement(match("PATTERN (U+) DEFINE U AS U.a <= ?"))) {
+      for (int limit : List.of(7, 30)) {
+        statement.setInt(1, limit);
+        assertEquals(List.of(String.valueOf(limit)), Queries.rows(statement.executeQuery()));
+      }
+    }
+  }
+
+  @Test
+  void variablesFollowTheLexicalPolicy() throws SQLException {
+    String sql =
+        match(
+            "PATTERN (^ s Up{2}) SUBSET both1 = (UP, S) DEFINE up AS uP.a > S.a AND SUM(BOTH1.a) > 0");
+    assertEquals(List.of("3"), rows("lex=MYSQL", sql));
+  }
+
+  @Test
+  void runsAMatchThatWasBuiltByHand() throws SQLException {
+    try (Connection connection = Fixtures.whittle("")) {
+      SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
+      RelBuilder b =
+          RelBuilder.create(Frameworks.newConfigBuilder().defaultSchema(schema).build()).scan("T");
+      RelDataType integer = b.field("A").getType();
+      b.match(
+          b.patternQuantify(b.literal("U"), b.literal(1), b.literal(-1), b.literal(false)),
+          false,
+          false,
+          Map.of("U", b.lessThan(b.patternField("U", integer, 0), b.literal(6))),
+          List.of(b.alias(b.call(SqlStdOperatorTable.SUM, b.patternField("U", integer, 0)), "S")),
+          b.getRexBuilder().makeFlag(SqlMatchRecognize.AfterOption.SKIP_PAST_LAST_ROW),
+          Map.of(),
+          false,
+          List.of(b.field("B")),
+          List.of(b.field("A")),
+          null);
+      assertEquals(List.of("1, 9", "0, 6"), Queries.rows(connection, b.build()));
+    }
+  }
+}

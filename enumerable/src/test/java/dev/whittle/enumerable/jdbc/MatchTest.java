@@ -1,22 +1,24 @@
 package dev.whittle.enumerable.jdbc;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.base.Throwables;
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.fixture.Functions;
 import dev.whittle.fixture.Queries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.rel.type.RelDataType;
@@ -48,7 +50,8 @@ class MatchTest {
   }
 
   private static void assertFails(String words, String properties, String sql) {
-    String message = assertThrows(SQLException.class, () -> rows(properties, sql)).getMessage();
+    SQLException failure = assertThrows(SQLException.class, () -> rows(properties, sql));
+    String message = Throwables.getRootCause(failure).getMessage();
     assertTrue(message.contains(words), message);
   }
 
@@ -100,26 +103,23 @@ class MatchTest {
     try (Connection connection = Fixtures.whittle("matchMaxSteps=" + Long.MAX_VALUE);
         Statement statement = connection.createStatement()) {
       statement.setQueryTimeout(1);
-      assertThrows(SQLTimeoutException.class, () -> Queries.rows(statement.executeQuery(BLOWS_UP)));
+      SQLException failure =
+          assertThrows(SQLException.class, () -> statement.executeQuery(BLOWS_UP));
+      assertInstanceOf(SQLTimeoutException.class, Throwables.getRootCause(failure));
     }
   }
 
   @Test
   void stopsWhenCancelledFromAnotherThread() throws Exception {
-    ExecutorService canceller = Executors.newSingleThreadExecutor();
+    ScheduledExecutorService canceller = Executors.newSingleThreadScheduledExecutor();
     try (Connection connection = Fixtures.whittle("matchMaxSteps=" + Long.MAX_VALUE);
-        Statement statement = connection.createStatement()) {
-      ResultSet result = statement.executeQuery(BLOWS_UP);
-      canceller.submit(
-          () -> {
-            TimeUnit.MILLISECONDS.sleep(200);
-            statement.cancel();
-            return null;
-          });
-      String message = assertThrows(SQLException.class, result::next).getMessage();
+        PreparedStatement statement = connection.prepareStatement(BLOWS_UP)) {
+      Runnable cancel = () -> assertDoesNotThrow(statement::cancel);
+      canceller.scheduleAtFixedRate(cancel, 200, 200, TimeUnit.MILLISECONDS);
+      String message = assertThrows(SQLException.class, statement::executeQuery).getMessage();
       assertTrue(message.contains("cancel"), message);
     } finally {
-      canceller.shutdown();
+      canceller.shutdownNow();
     }
   }
 

@@ -1,31 +1,30 @@
 package dev.whittle.quidem.match;
 
-import java.util.ArrayList;
-import org.apache.calcite.jdbc.CalciteConnection;
-import java.sql.Connection;
-import dev.whittle.fixture.Fixtures;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.whittle.fixture.MemoryTable;
-import java.util.Objects;
-import dev.whittle.fixture.Queries;
-import java.util.Random;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
+import static dev.whittle.quidem.match.NaiveMatch.less;
 import static java.util.stream.Collectors.joining;
+import static org.apache.calcite.sql.type.SqlTypeName.INTEGER;
+import static org.apache.calcite.sql.type.SqlTypeName.TIMESTAMP;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import static dev.whittle.quidem.match.NaiveMatch.less;
-import static org.apache.calcite.sql.type.SqlTypeName.INTEGER;
-import static org.apache.calcite.sql.type.SqlTypeName.TIMESTAMP;
-
+import dev.whittle.fixture.Fixtures;
+import dev.whittle.fixture.MemoryTable;
+import dev.whittle.fixture.Queries;
 import dev.whittle.quidem.match.NaiveMatch.Formula;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.junit.jupiter.api.Test;
 
 /** Runs random patterns over many small partitions, beside two matchers that share no code. */
 class MatchPropertyTest {
@@ -38,17 +37,30 @@ class MatchPropertyTest {
           new Formula<>("TRUE", m -> true),
           new Formula<>("@.v < 3", m -> less(m.current(0), 3)),
           new Formula<>("v > 0", m -> less(0, m.current(0))),
-          new Formula<>("@.v > PREV(@.v) OR v > 2", m -> less(m.current(-1), m.current(0)) || less(2, m.current(0))),
+          new Formula<>(
+              "@.v > PREV(@.v) OR v > 2",
+              m -> less(m.current(-1), m.current(0)) || less(2, m.current(0))),
           new Formula<>("NEXT(v, 2) < 3", m -> less(m.current(2), 3)),
           new Formula<>("COALESCE(SUM(A.v), 0) < 5", m -> !less(4, m.sum(m.rows("A")))),
-          new Formula<>("v < 2 OR SUM(B.v) > 2", m -> less(m.current(0), 2) || less(2, m.sum(m.rows("B")))),
-          new Formula<>("v > 0 AND COUNT(U.i) < 3", m -> less(0, m.current(0)) && m.rows("AB").size() < 3),
-          new Formula<>("v = 1 OR COUNT(*) > 2", m -> Objects.equals(m.current(0), 1) || m.seen > 2),
-          new Formula<>("v > FIRST(v) OR v < 2", m -> less(m.first("ABC", 0), m.current(0)) || less(m.current(0), 2)),
-          new Formula<>("v > 1 OR A.v < LAST(B.v, 1)", m -> less(1, m.current(0)) || less(m.last("A", 0, 0), m.last("B", 1, 0))),
-          new Formula<>("v < 2 OR PREV(C.v) > 1", m -> less(m.current(0), 2) || less(1, m.last("C", 0, -1))),
-          new Formula<>("v < 1 OR PREV(CLASSIFIER()) = 'B'", m -> less(m.current(0), 1) || (m.seen > 1 && m.variables.get(m.seen - 2) == 'B')),
-          new Formula<>("v > 1 OR MATCH_NUMBER() = 2", m -> less(1, m.current(0)) || m.number == 2));
+          new Formula<>(
+              "v < 2 OR SUM(B.v) > 2", m -> less(m.current(0), 2) || less(2, m.sum(m.rows("B")))),
+          new Formula<>(
+              "v > 0 AND COUNT(U.i) < 3", m -> less(0, m.current(0)) && m.rows("AB").size() < 3),
+          new Formula<>(
+              "v = 1 OR COUNT(*) > 2", m -> Objects.equals(m.current(0), 1) || m.seen > 2),
+          new Formula<>(
+              "v > FIRST(v) OR v < 2",
+              m -> less(m.first("ABC", 0), m.current(0)) || less(m.current(0), 2)),
+          new Formula<>(
+              "v > 1 OR A.v < LAST(B.v, 1)",
+              m -> less(1, m.current(0)) || less(m.last("A", 0, 0), m.last("B", 1, 0))),
+          new Formula<>(
+              "v < 2 OR PREV(C.v) > 1", m -> less(m.current(0), 2) || less(1, m.last("C", 0, -1))),
+          new Formula<>(
+              "v < 1 OR PREV(CLASSIFIER()) = 'B'",
+              m -> less(m.current(0), 1) || (m.seen > 1 && m.variables.get(m.seen - 2) == 'B')),
+          new Formula<>(
+              "v > 1 OR MATCH_NUMBER() = 2", m -> less(1, m.current(0)) || m.number == 2));
 
   private static final List<Formula<Object>> MEASURES =
       List.of(
@@ -59,8 +71,15 @@ class MatchPropertyTest {
           new Formula<>("FINAL SUM(U.v)", m -> m.sum(m.rows("AB", m.taken()))),
           new Formula<>("FIRST(C.v, 1)", m -> m.first("C", 1)),
           new Formula<>("B.v", m -> m.last("B", 0, 0)),
-          new Formula<>("LISTAGG(CLASSIFIER(), '')",
-              m -> m.seen == 0 ? null : m.variables.stream().limit(m.seen).map(String::valueOf).collect(joining())));
+          new Formula<>(
+              "LISTAGG(CLASSIFIER(), '')",
+              m ->
+                  m.seen == 0
+                      ? null
+                      : m.variables.stream()
+                          .limit(m.seen)
+                          .map(String::valueOf)
+                          .collect(joining())));
 
   private static final String RULES_OFF =
       "disabledRules=MatchCurrentRowRule,MatchLazyRule,MatchPruneRule,ProjectMatchPruneRule";
@@ -76,7 +95,10 @@ class MatchPropertyTest {
       for (int key = 0; key < partitions.size(); key++) {
         query.run(key, partitions.get(key), expected);
       }
-      assertEquals(expected, run(query.sql(), partitions, seed % 4 == 0 ? RULES_OFF : ""), "seed " + seed + ": " + query.sql());
+      assertEquals(
+          expected,
+          run(query.sql(), partitions, seed % 4 == 0 ? RULES_OFF : ""),
+          "seed " + seed + ": " + query.sql());
       rowCount += expected.size();
     }
     assertTrue(rowCount > 20 * QUERIES, "the queries must find matches");
@@ -89,13 +111,21 @@ class MatchPropertyTest {
       Random random = new Random(seed * 104729L);
       List<List<Integer>> partitions = partitions(random, false);
       RandomPattern pattern =
-          Stream.generate(() -> RandomPattern.of(random, 4)).filter(RandomPattern::meansTheSameInJava).findFirst().orElseThrow();
+          Stream.generate(() -> RandomPattern.of(random, 4))
+              .filter(RandomPattern::meansTheSameInJava)
+              .findFirst()
+              .orElseThrow();
       List<String> expected = new ArrayList<>();
       for (int key = 0; key < partitions.size(); key++) {
         String text = partitions.get(key).stream().map(String::valueOf).collect(joining());
         Matcher matcher = Pattern.compile(pattern.regex(classes)).matcher(text);
         while (matcher.find() && matcher.start() < text.length()) {
-          expected.add(key + ", " + (matcher.group().isEmpty() ? null : matcher.start()) + ", " + matcher.group().length());
+          expected.add(
+              key
+                  + ", "
+                  + (matcher.group().isEmpty() ? null : matcher.start())
+                  + ", "
+                  + matcher.group().length());
         }
       }
       String sql =
@@ -110,7 +140,8 @@ class MatchPropertyTest {
   private static List<List<Integer>> partitions(Random random, boolean withNulls) {
     return Stream.generate(
             () ->
-                Stream.<Integer>generate(() -> withNulls && random.nextInt(10) == 0 ? null : random.nextInt(4))
+                Stream.<Integer>generate(
+                        () -> withNulls && random.nextInt(10) == 0 ? null : random.nextInt(4))
                     .limit(1 + random.nextInt(9))
                     .toList())
         .limit(PARTITIONS)
@@ -118,7 +149,8 @@ class MatchPropertyTest {
   }
 
   /** Gives the rows of each partition in reverse, a minute apart. */
-  private static List<String> run(String sql, List<List<Integer>> partitions, String properties) throws SQLException {
+  private static List<String> run(String sql, List<List<Integer>> partitions, String properties)
+      throws SQLException {
     List<Object[]> rows = new ArrayList<>();
     for (int key = 0; key < partitions.size(); key++) {
       for (int i = partitions.get(key).size() - 1; i >= 0; i--) {
@@ -126,26 +158,48 @@ class MatchPropertyTest {
       }
     }
     try (Connection connection = Fixtures.whittle(properties)) {
-      connection.unwrap(CalciteConnection.class).getRootSchema().add("X",
-          new MemoryTable(
-              types -> types.builder().add("V", INTEGER).nullable(true).add("TS", TIMESTAMP).add("I", INTEGER).add("K", INTEGER).build(),
-              rows));
+      connection
+          .unwrap(CalciteConnection.class)
+          .getRootSchema()
+          .add(
+              "X",
+              new MemoryTable(
+                  types ->
+                      types
+                          .builder()
+                          .add("V", INTEGER)
+                          .nullable(true)
+                          .add("TS", TIMESTAMP)
+                          .add("I", INTEGER)
+                          .add("K", INTEGER)
+                          .build(),
+                  rows));
       return Queries.rows(connection, sql);
     }
   }
 
   /** A random query. {@code minutes} is that of WITHIN, or -1. */
   private record Query(
-      RandomPattern pattern, Map<Character, Formula<Boolean>> conditions, boolean fromStart, boolean toEnd,
-      boolean allRows, boolean skipsPast, int minutes) {
+      RandomPattern pattern,
+      Map<Character, Formula<Boolean>> conditions,
+      boolean fromStart,
+      boolean toEnd,
+      boolean allRows,
+      boolean skipsPast,
+      int minutes) {
     static Query of(Random random) {
       Map<Character, Formula<Boolean>> conditions = new TreeMap<>();
       for (char variable : "ABC".toCharArray()) {
         conditions.put(variable, CONDITIONS.get(random.nextInt(CONDITIONS.size())));
       }
       return new Query(
-          RandomPattern.of(random, 3), conditions, random.nextInt(8) == 0, random.nextInt(4) == 0,
-          random.nextBoolean(), random.nextBoolean(), random.nextInt(4) == 0 ? random.nextInt(5) : -1);
+          RandomPattern.of(random, 3),
+          conditions,
+          random.nextInt(8) == 0,
+          random.nextInt(4) == 0,
+          random.nextBoolean(),
+          random.nextBoolean(),
+          random.nextInt(4) == 0 ? random.nextInt(5) : -1);
     }
 
     String sql() {
@@ -153,7 +207,9 @@ class MatchPropertyTest {
           .formatted(
               allRows ? "i, " : "",
               IntStream.range(0, MEASURES.size()).mapToObj(i -> "m" + i).collect(joining(", ")),
-              IntStream.range(0, MEASURES.size()).mapToObj(i -> MEASURES.get(i).sql() + " AS m" + i).collect(joining(", ")),
+              IntStream.range(0, MEASURES.size())
+                  .mapToObj(i -> MEASURES.get(i).sql() + " AS m" + i)
+                  .collect(joining(", ")),
               allRows ? "ALL ROWS" : "ONE ROW",
               skipsPast ? "PAST LAST ROW" : "TO NEXT ROW",
               fromStart ? "^ " : "",
@@ -171,8 +227,12 @@ class MatchPropertyTest {
       while (start < (fromStart ? 1 : values.size())) {
         NaiveMatch match = new NaiveMatch(values, start, number, conditions);
         boolean found =
-            pattern.match(match, false,
-                () -> (!toEnd || match.start + match.taken() == values.size()) && (minutes < 0 || match.taken() - 1 <= minutes));
+            pattern.match(
+                match,
+                false,
+                () ->
+                    (!toEnd || match.start + match.taken() == values.size())
+                        && (minutes < 0 || match.taken() - 1 <= minutes));
         if (found) {
           show(key, match, output);
           number++;
@@ -182,10 +242,18 @@ class MatchPropertyTest {
     }
 
     private void show(int key, NaiveMatch match, List<String> output) {
-      for (match.seen = allRows ? Math.min(1, match.taken()) : match.taken(); match.seen <= match.taken(); match.seen++) {
+      for (match.seen = allRows ? Math.min(1, match.taken()) : match.taken();
+          match.seen <= match.taken();
+          match.seen++) {
         if (!allRows || match.seen == 0 || !match.excluded.get(match.seen - 1)) {
           String row = allRows ? match.start + Math.max(0, match.seen - 1) + ", " : "";
-          output.add(key + ", " + row + MEASURES.stream().map(m -> String.valueOf(m.java().apply(match))).collect(joining(", ")));
+          output.add(
+              key
+                  + ", "
+                  + row
+                  + MEASURES.stream()
+                      .map(m -> String.valueOf(m.java().apply(match)))
+                      .collect(joining(", ")));
         }
       }
     }

@@ -1,14 +1,14 @@
 package dev.whittle.quidem.match;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
 /** One attempt at a match, by backtracking with no memory. Every read walks all the rows again. */
 final class NaiveMatch implements RandomPattern.Rows {
   /** A condition or a measure, in SQL and in Java. */
@@ -24,7 +24,8 @@ final class NaiveMatch implements RandomPattern.Rows {
   /** How many rows a RUNNING read sees. */
   int seen;
 
-  NaiveMatch(List<Integer> values, int start, int number, Map<Character, Formula<Boolean>> conditions) {
+  NaiveMatch(
+      List<Integer> values, int start, int number, Map<Character, Formula<Boolean>> conditions) {
     this.values = values;
     this.start = start;
     this.number = number;
@@ -58,7 +59,10 @@ final class NaiveMatch implements RandomPattern.Rows {
   }
 
   List<Integer> rows(String names, int count) {
-    return IntStream.range(0, count).filter(i -> names.indexOf(variables.get(i)) >= 0).mapToObj(i -> start + i).toList();
+    return IntStream.range(0, count)
+        .filter(i -> names.indexOf(variables.get(i)) >= 0)
+        .mapToObj(i -> start + i)
+        .toList();
   }
 
   Integer value(int row) {
@@ -78,7 +82,11 @@ final class NaiveMatch implements RandomPattern.Rows {
   }
 
   Integer sum(List<Integer> rows) {
-    return rows.stream().map(values::get).filter(Objects::nonNull).reduce(Integer::sum).orElse(null);
+    return rows.stream()
+        .map(values::get)
+        .filter(Objects::nonNull)
+        .reduce(Integer::sum)
+        .orElse(null);
   }
 
   static boolean less(Integer a, Integer b) {

@@ -1,21 +1,30 @@
 package dev.whittle.quidem.match;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.Collections2;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
-
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * A row pattern over A, B and C, which can write itself as SQL and as a regular expression, and
  * match itself in the plainest way.
  */
-record RandomPattern(Kind kind, char variable, List<RandomPattern> parts, int min, int max, boolean greedy) {
-  enum Kind { VARIABLE, SEQUENCE, ALTERNATION, PERMUTATION, EXCLUSION, REPEAT }
+record RandomPattern(
+    Kind kind, char variable, List<RandomPattern> parts, int min, int max, boolean greedy) {
+  enum Kind {
+    VARIABLE,
+    SEQUENCE,
+    ALTERNATION,
+    PERMUTATION,
+    EXCLUSION,
+    REPEAT
+  }
 
   /** Takes the next row for a variable, and tries the rest; gives the row back if that fails. */
   interface Rows {
@@ -28,8 +37,19 @@ record RandomPattern(Kind kind, char variable, List<RandomPattern> parts, int mi
     Kind kind =
         depth == 0
             ? Kind.VARIABLE
-            : List.of(Kind.VARIABLE, Kind.SEQUENCE, Kind.SEQUENCE, Kind.SEQUENCE, Kind.ALTERNATION, Kind.ALTERNATION,
-                    Kind.PERMUTATION, Kind.EXCLUSION, Kind.REPEAT, Kind.REPEAT, Kind.REPEAT, Kind.REPEAT)
+            : List.of(
+                    Kind.VARIABLE,
+                    Kind.SEQUENCE,
+                    Kind.SEQUENCE,
+                    Kind.SEQUENCE,
+                    Kind.ALTERNATION,
+                    Kind.ALTERNATION,
+                    Kind.PERMUTATION,
+                    Kind.EXCLUSION,
+                    Kind.REPEAT,
+                    Kind.REPEAT,
+                    Kind.REPEAT,
+                    Kind.REPEAT)
                 .get(random.nextInt(12));
     int count =
         switch (kind) {
@@ -79,7 +99,8 @@ record RandomPattern(Kind kind, char variable, List<RandomPattern> parts, int mi
     return switch (kind) {
       case VARIABLE -> false;
       case ALTERNATION -> parts.stream().anyMatch(RandomPattern::canBeEmpty);
-      default -> (kind == Kind.REPEAT && min == 0) || parts.stream().allMatch(RandomPattern::canBeEmpty);
+      default ->
+          (kind == Kind.REPEAT && min == 0) || parts.stream().allMatch(RandomPattern::canBeEmpty);
     };
   }
 
@@ -103,12 +124,17 @@ record RandomPattern(Kind kind, char variable, List<RandomPattern> parts, int mi
   private boolean repeat(int done, Rows rows, boolean excluded, BooleanSupplier rest) {
     int before = rows.taken();
     BooleanSupplier again =
-        () -> done >= min && rows.taken() == before ? rest.getAsBoolean() : repeat(done + 1, rows, excluded, rest);
+        () ->
+            done >= min && rows.taken() == before
+                ? rest.getAsBoolean()
+                : repeat(done + 1, rows, excluded, rest);
     BooleanSupplier round = () -> done != max && parts.get(0).match(rows, excluded, again);
     if (done < min) {
       return round.getAsBoolean();
     }
-    return greedy ? round.getAsBoolean() || rest.getAsBoolean() : rest.getAsBoolean() || round.getAsBoolean();
+    return greedy
+        ? round.getAsBoolean() || rest.getAsBoolean()
+        : rest.getAsBoolean() || round.getAsBoolean();
   }
 
   private RandomPattern orders() {
@@ -127,7 +153,8 @@ record RandomPattern(Kind kind, char variable, List<RandomPattern> parts, int mi
     return "{" + min + "," + (max < 0 ? "" : max) + "}" + (greedy ? "" : "?");
   }
 
-  private String join(Function<RandomPattern, String> text, String open, String between, String close) {
+  private String join(
+      Function<RandomPattern, String> text, String open, String between, String close) {
     return parts.stream().map(text).collect(joining(between, open, close));
   }
 }

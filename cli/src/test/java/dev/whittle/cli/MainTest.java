@@ -38,6 +38,14 @@ class MainTest {
   }
 
   @Test
+  void thePatternExampleFindsItsShapes() {
+    Outcome outcome = Outcome.of("run", "../examples/patterns.sql");
+    assertEquals("", outcome.err());
+    assertTrue(outcome.out().contains("ACME   | 6     | 28     | 8\n"), outcome.out());
+    assertTrue(outcome.out().contains("ACME   | 5    | 31    | 23\n"), outcome.out());
+  }
+
+  @Test
   void withoutTheRulesThePlansAreTheSame() throws IOException {
     Outcome outcome =
         on(

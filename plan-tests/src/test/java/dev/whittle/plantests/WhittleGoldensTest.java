@@ -8,8 +8,15 @@ import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Decision;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.expand.Expand.Branch;
+import dev.whittle.rules.expand.LogicalExpand;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.tools.RelBuilder;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.TestFactory;
 
@@ -26,8 +33,24 @@ class WhittleGoldensTest {
         .program((planner, rel, traits, views, lattices) -> WhittlePrograms.optimize(rel))
         .trace(log -> Decisions.listen(decision -> report(decision, log)))
         .calls(Functions::calls, Functions::reset)
+        .plan("expand of a struct", builder -> expand(builder, false))
+        .plan("expand of a computed struct", builder -> expand(builder, true))
         .demandCoverage()
         .tests();
+  }
+
+  /** Reads one leaf of a struct that one branch gives, and the other leaves NULL. */
+  private static RelNode expand(RelBuilder b, boolean computed) {
+    RexNode info = b.scan("R").field("INFO");
+    RexNode none = b.getRexBuilder().makeNullLiteral(info.getType());
+    RexNode first = b.equals(b.field("ID"), b.literal(1));
+    List<Branch> branches =
+        List.of(
+            Branch.of(
+                List.of(computed ? b.call(SqlStdOperatorTable.CASE, first, info, none) : info)),
+            Branch.of(List.of(none)));
+    b.push(LogicalExpand.create(b.build(), branches, List.of("INFO")));
+    return b.project(b.alias(b.dot(b.field("INFO"), "CITY"), "CITY"), b.field(1)).build();
   }
 
   private static void report(Decision decision, RuleLog log) {

@@ -9,6 +9,7 @@ import dev.whittle.rules.match.MatchPruneRule;
 import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.nested.NestedTransposeRule;
+import dev.whittle.rules.nested.RowFoldRule;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
@@ -34,6 +35,32 @@ public final class WhittleRules {
 
   /** Offers a {@link NestedTable} the paths that a plan reads. */
   public static final NestedScanRule NESTED_SCAN = NestedScanRule.Config.DEFAULT.toRule();
+
+  /** Takes nested field accesses below a Filter. */
+  public static final NestedTransposeRule NESTED_FILTER_TRANSPOSE = NestedRules.FILTER_TRANSPOSE;
+
+  /** Takes nested field accesses below a Sort or a limit. */
+  public static final NestedTransposeRule NESTED_SORT_TRANSPOSE = NestedRules.SORT_TRANSPOSE;
+
+  /** Takes nested field accesses below a Window, or a Project with OVER. */
+  public static final NestedTransposeRule NESTED_WINDOW_TRANSPOSE = NestedRules.WINDOW_TRANSPOSE;
+
+  /** Takes nested field accesses below the Aggregate of a scalar sub-query. */
+  public static final NestedTransposeRule NESTED_AGGREGATE_TRANSPOSE =
+      NestedRules.AGGREGATE_TRANSPOSE;
+
+  /** Takes nested field accesses below a Correlate. */
+  public static final NestedTransposeRule NESTED_CORRELATE_TRANSPOSE =
+      NestedRules.CORRELATE_TRANSPOSE;
+
+  /** Takes nested field accesses into the branches of an Expand. */
+  public static final NestedTransposeRule NESTED_EXPAND_TRANSPOSE = NestedRules.EXPAND_TRANSPOSE;
+
+  /** Makes an UNNEST of structs ask for only the fields that are read. */
+  public static final NestedTransposeRule NESTED_UNNEST_TRANSPOSE = NestedRules.UNNEST_TRANSPOSE;
+
+  /** Replaces a field of a just-built ROW with its operand. */
+  public static final RowFoldRule ROW_FOLD = NestedRules.ROW_FOLD;
 
   /** Marks the calls that a Calc computes at most once a row. */
   public static final CalcMarkRule CALC_MARK = CalcMarkRule.Config.DEFAULT.toRule();

@@ -5,7 +5,7 @@ import dev.whittle.enumerable.operator.CompiledExpand;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.LogicalExpand;
-import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.nested.CorrelatedLeaves;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -62,11 +62,12 @@ public final class CompiledProgram implements Program {
                 Programs.subQuery(METADATA),
                 // Sub-queries have only now become part of the tree.
                 step(Fence::protect),
+                step(CorrelatedLeaves::toColumns),
                 Programs.decorrelate(),
                 Programs.measure(METADATA),
                 Programs.trim(),
                 Matches.optimize(rules),
-                step(plan -> NestedRules.prune(plan, rules::isEnabled)),
+                new Pruning(rules),
                 step(this::narrowScans),
                 this::planByCost,
                 step(Seals::open),

@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.Stability;
+import dev.whittle.rules.nested.Transparent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +37,7 @@ import org.apiguardian.api.API;
  * deterministic. A fence keeps them away, and is taken out once they have run.
  */
 @API(status = API.Status.INTERNAL)
-public final class Fence extends SingleRel implements EnumerableRel {
+public final class Fence extends SingleRel implements EnumerableRel, Transparent {
   private static final RelOptRule TO_ENUMERABLE =
       Conversion.rule(
           "FenceRule",

@@ -2,6 +2,7 @@ package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rules.nested.CorrelatedLeaves;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.reuse.MarkedCalc;
@@ -20,7 +21,7 @@ public final class Handover {
   private Handover() {}
 
   public static RelNode prepare(RelNode rel) {
-    return Seals.seal(Fence.protect(stackHugeCalcs(rel)));
+    return Seals.seal(Fence.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(rel))));
   }
 
   /** Calcite spells a Calc out as trees, which takes for ever if it shares deeply. */

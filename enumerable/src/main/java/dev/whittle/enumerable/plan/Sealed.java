@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.Stability;
+import dev.whittle.rex.path.FieldPath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -59,7 +60,9 @@ final class Sealed extends SqlUserDefinedFunction {
     if (node instanceof RexLiteral) {
       return node;
     }
+    // The read of a leaf is an operand too, so that pruning sees it.
     if (node instanceof RexCall call
+        && FieldPath.readBy(call) == null
         && !(call instanceof RexOver || call instanceof RexSubQuery || exposed.contains(call))) {
       return call.clone(
           call.getType(),

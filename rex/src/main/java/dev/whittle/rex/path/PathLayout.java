@@ -1,5 +1,10 @@
 package dev.whittle.rex.path;
 
+import static org.apache.calcite.sql.fun.SqlStdOperatorTable.IS_NOT_TRUE;
+import static org.apache.calcite.sql.fun.SqlStdOperatorTable.IS_TRUE;
+import static org.apache.calcite.sql.fun.SqlStdOperatorTable.NOT;
+
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -10,6 +15,7 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.SqlKind;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +30,13 @@ public final class PathLayout {
 
   /** Returns the layout that gives each path a column, in row order. */
   public static PathLayout of(PathSet paths) {
+    return of(paths.paths());
+  }
+
+  /** Returns the layout that gives each path a column, in the order given. */
+  public static PathLayout of(List<FieldPath> paths) {
     NavigableMap<FieldPath, Integer> columns = new TreeMap<>();
-    for (FieldPath path : paths.paths()) {
+    for (FieldPath path : paths) {
       columns.put(path, columns.size());
     }
     return new PathLayout(columns);
@@ -45,13 +56,15 @@ public final class PathLayout {
 
   /** Returns where a column that was kept whole has gone. */
   public int columnOf(int wideColumn) {
-    return holderOf(FieldPath.whole(wideColumn)).getValue();
+    return columnOf(FieldPath.whole(wideColumn));
   }
 
-  /**
-   * Turns an expression over the wide row into one over the narrow row. It can come out NOT NULL
-   * where it was needlessly nullable.
-   */
+  /** Returns the column that holds a path, or a value around it. */
+  public int columnOf(FieldPath path) {
+    return holderOf(path).getValue();
+  }
+
+  /** Turns an expression over the wide row into one of the same type over the narrow row. */
   public RexNode rewrite(RexNode expression, RexBuilder rex, RelDataType narrowRow) {
     return expression.accept(new Rewriter(rex, narrowRow));
   }
@@ -91,19 +104,33 @@ public final class PathLayout {
       return leaf != null ? leaf : super.visitCall(call);
     }
 
-    /** Returns null unless the node reads a path in a struct that has been taken apart. */
+    /** Returns null unless the node reads a path in a value that has been taken apart. */
     private @Nullable RexNode fromLeaf(RexNode node) {
-      FieldPath path = FieldPath.of(node);
+      FieldPath path = FieldPath.readBy(node);
       if (path == null) {
         return null;
       }
       Map.Entry<FieldPath, Integer> holder = holderOf(path);
-      if (holder.getKey().isWhole()) {
+      List<Hop> taken = holder.getKey().hops();
+      if (taken.isEmpty() || (path.isPresence() && !holder.getKey().isPresence())) {
         return null;
       }
-      int taken = holder.getKey().fields().size();
-      return new FieldPath(holder.getValue(), path.fields().subList(taken, path.fields().size()))
-          .toRex(rex, narrowRow);
+      RexNode leaf =
+          new FieldPath(holder.getValue(), path.hops().subList(taken.size(), path.hops().size()))
+              .toRex(rex, narrowRow);
+      if (path.isPresence()) {
+        return nullTest(node.getKind(), leaf);
+      }
+      return leaf.getType().equals(node.getType())
+          ? leaf
+          : rex.makeAbstractCast(node.getType(), leaf, false);
+    }
+
+    private RexNode nullTest(SqlKind kind, RexNode present) {
+      if (present.getType().isNullable()) {
+        return rex.makeCall(kind == SqlKind.IS_NULL ? IS_NOT_TRUE : IS_TRUE, present);
+      }
+      return kind == SqlKind.IS_NULL ? rex.makeCall(NOT, present) : present;
     }
   }
 }

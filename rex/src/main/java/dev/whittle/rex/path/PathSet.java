@@ -111,7 +111,7 @@ public final class PathSet {
     }
 
     private boolean collect(RexNode node) {
-      FieldPath path = FieldPath.of(node);
+      FieldPath path = FieldPath.readBy(node);
       if (path == null) {
         return false;
       }

@@ -96,7 +96,7 @@ class PathSetTest {
   }
 
   private static FieldPath path(int column, Integer... fields) {
-    return new FieldPath(column, List.of(fields));
+    return FieldPath.ofFields(column, List.of(fields));
   }
 
   private RexNode read(int column, Integer... fields) {

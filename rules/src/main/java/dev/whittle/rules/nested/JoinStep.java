@@ -1,5 +1,6 @@
 package dev.whittle.rules.nested;
 
+import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
 import java.util.List;
@@ -31,11 +32,6 @@ record JoinStep(boolean semi) implements Step {
   }
 
   @Override
-  public List<RexNode> expressions(RelNode rel) {
-    return List.of(((Join) rel).getCondition());
-  }
-
-  @Override
   public Narrowed narrow(RelNode rel, PathSet demand, Splitter splitter) {
     Join join = (Join) rel;
     JoinRelType type = join.getJoinType();
@@ -43,15 +39,21 @@ record JoinStep(boolean semi) implements Step {
       splitter.decline(() -> "leaves " + type.lowerName + " joins alone");
       return Narrowed.unchanged(join);
     }
+    List<RexNode> own = List.of(join.getCondition());
+    if (!join.getVariablesSet().isEmpty() || Correlation.reads(join, own) == null) {
+      splitter.decline(() -> Correlation.OBSTACLE);
+      return Narrowed.unchanged(join);
+    }
     int leftCount = width(join.getLeft());
     PathSet needed =
-        demand.union(
-            PathSet.readBy(expressions(join), conditionRow(join.getLeft(), join.getRight())));
+        demand.union(PathSet.readBy(own, conditionRow(join.getLeft(), join.getRight())));
     PathSet neededRight = needed.slice(leftCount, width(join.getRight()));
-    Narrowed left = side(join.getLeft(), needed.slice(0, leftCount), null, splitter);
-    Narrowed right = side(join.getRight(), neededRight, rightObstacle(join, neededRight), splitter);
+    Narrowed left = splitter.split(join.getLeft(), needed.slice(0, leftCount), column -> null);
+    Narrowed right =
+        splitter.split(
+            join.getRight(), neededRight, column -> rightObstacle(join, neededRight, column));
 
-    PathLayout layout = left.layout().beside(right.layout(), leftCount, width(left.rel()));
+    PathLayout layout = left.beside(right, leftCount);
     RexNode condition =
         layout.rewrite(
             join.getCondition(),
@@ -63,25 +65,23 @@ record JoinStep(boolean semi) implements Step {
         layout);
   }
 
-  private static Narrowed side(
-      RelNode input, PathSet needed, @Nullable String obstacle, Splitter splitter) {
-    PathSet kept =
-        splitter.split(
-            input.getRowType(),
-            needed,
-            column -> obstacle != null ? obstacle : Origins.obstacle(input, column));
-    return kept == null ? Narrowed.unchanged(input) : Leaves.take(input, kept);
-  }
-
   /**
    * Calcite's nested-loop join tells unmatched right rows apart by identity, and holds a row of one
    * column as its bare value, so two NULLs or two small integers come out as one row. A spare
    * column is no cure: the field trimmer would drop it.
    */
-  private static @Nullable String rightObstacle(Join join, PathSet needed) {
+  private static @Nullable String rightObstacle(Join join, PathSet needed, int column) {
+    // The leaves of another value count as one column, as that value may yet stay whole.
+    long columnsLeft =
+        needed.in(column).size()
+            + needed.paths().stream()
+                .mapToInt(FieldPath::column)
+                .filter(other -> other != column)
+                .distinct()
+                .count();
     boolean losesRows =
         join.getJoinType().generatesNullsOnLeft()
-            && needed.paths().size() < 2
+            && columnsLeft < 2
             && join.analyzeCondition().leftKeys.isEmpty();
     return losesRows
         ? "stays whole, as a nested-loop join loses unmatched rows of one column"

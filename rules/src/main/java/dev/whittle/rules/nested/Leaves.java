@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
@@ -22,28 +22,33 @@ final class Leaves {
 
   /** Puts a Project above {@code input} that gives just {@code kept}. */
   static Narrowed take(RelNode input, PathSet kept) {
-    RexBuilder rex = input.getCluster().getRexBuilder();
-    RelDataType row = input.getRowType();
-    List<RexNode> reads = kept.paths().stream().map(path -> path.toRex(rex, row)).toList();
-    return new Narrowed(project(input, List.of(), reads, names(kept, row)), PathLayout.of(kept));
+    return new Narrowed(project(input, kept.paths()), PathLayout.of(kept));
   }
 
-  static RelNode project(
-      RelNode input, List<RelHint> hints, List<RexNode> expressions, List<String> names) {
+  static List<RexNode> reads(RelNode input, List<FieldPath> paths) {
+    RexBuilder rex = input.getCluster().getRexBuilder();
+    return paths.stream().map(path -> path.toRex(rex, input.getRowType())).toList();
+  }
+
+  static Project project(RelNode input, List<FieldPath> paths) {
+    return project(input, reads(input, paths), names(paths, input.getRowType()));
+  }
+
+  static Project project(RelNode input, List<RexNode> expressions, List<String> names) {
     if (expressions.isEmpty()) {
       // Few engines run a row of no columns. Calcite's field trimmer makes the same stand-in.
       RexNode zero = input.getCluster().getRexBuilder().makeExactLiteral(BigDecimal.ZERO);
-      return LogicalProject.create(input, hints, List.of(zero), List.of("DUMMY"), Set.of());
+      return LogicalProject.create(input, List.of(), List.of(zero), List.of("DUMMY"), Set.of());
     }
-    return LogicalProject.create(input, hints, expressions, names, Set.of());
+    return LogicalProject.create(input, List.of(), expressions, names, Set.of());
   }
 
   /** Names {@code info.geo.lat} {@code info_geo_lat}, unless a real column has that name. */
-  static List<String> names(PathSet kept, RelDataType row) {
+  static List<String> names(List<FieldPath> paths, RelDataType row) {
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    kept.paths().stream().filter(FieldPath::isWhole).forEach(path -> taken.addAll(path.names(row)));
+    paths.stream().filter(FieldPath::isWhole).forEach(path -> taken.addAll(path.names(row)));
     List<String> names = new ArrayList<>();
-    for (FieldPath path : kept.paths()) {
+    for (FieldPath path : paths) {
       String name = String.join("_", path.names(row));
       names.add(
           path.isWhole()

@@ -16,6 +16,11 @@ record Narrowed(RelNode rel, PathLayout layout) {
     return new Narrowed(rel, PathLayout.of(PathSet.all(rel.getRowType())));
   }
 
+  /** Returns the layout of this row, which had {@code wideCount} columns, and one to its right. */
+  PathLayout beside(Narrowed right, int wideCount) {
+    return layout.beside(right.layout, wideCount, rel.getRowType().getFieldCount());
+  }
+
   /** Turns an expression over the old row into one over the new row. */
   RexNode rewrite(RexNode expression) {
     return layout.rewrite(expression, rel.getCluster().getRexBuilder(), rel.getRowType());

@@ -1,15 +1,11 @@
 package dev.whittle.rules.nested;
 
-import java.util.ArrayList;
-import java.util.List;
+import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.decision.Attempts;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.rules.SubstitutionRule;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexSubQuery;
 import org.immutables.value.Value;
 
 /**
@@ -25,29 +21,32 @@ import org.immutables.value.Value;
  *                                        Scan customers
  * }</pre>
  *
- * <p>A <i>leaf</i> is a field, at any depth, that is read as a whole. Each {@link Config} names one
- * kind of operator, and adds its own preconditions to these:
+ * <p>A <i>leaf</i> is a part of a struct, an array or a map, at any depth, that is read as a whole:
+ * {@code ship.city}, {@code items[1].sku}, or the one boolean that {@code ship IS NULL} needs. Each
+ * {@link Config} names one kind of operator, and adds its own preconditions to these:
  *
  * <ul>
- *   <li>A Project or an Aggregate reads the operator's row, with nothing but Filters and Sorts in
- *       between. Only then are all the reads in sight.
- *   <li>None of them sets a correlation variable or holds a correlated sub-query, which would read
- *       the row by position from elsewhere.
- *   <li>A struct that is also used whole stays whole, or its leaves would travel twice.
- *   <li>A struct made by a non-deterministic call stays whole, or Calcite's merge rules would copy
+ *   <li>A Project, an Aggregate or an Expand reads the operator's row, with nothing but Filters and
+ *       Sorts in between. Only then are all the reads in sight.
+ *   <li>Each of them declares the correlation variables that its sub-queries use, as the reads
+ *       through a variable must follow the row.
+ *   <li>A value that is also used whole stays whole, or its leaves would travel twice.
+ *   <li>A value made by a non-deterministic call stays whole, or Calcite's merge rules would copy
  *       the call into each leaf.
  * </ul>
  *
- * <p>Only field accesses move. They cannot fail and give NULL for a NULL struct, so they may run on
- * rows that are later dropped, and before a row is padded. Every call stays where it is.
+ * <p>Only reads of leaves move. They cannot fail and give NULL for a NULL value, so they may run on
+ * rows that are later dropped, and before a row is padded. Every other call stays where it is.
  *
- * <p>The rule ends because each firing takes a struct out of the operator's row and adds Projects
- * only further down. It adds none directly below a Filter or a Sort, where {@code
- * FilterProjectTransposeRule} and {@code SortProjectTransposeRule} would lift it again.
+ * <p>The rule ends because each firing takes a nested value out of the operator's row and adds
+ * Projects only further down. Calcite has rules that lift such a Project above a Filter or a Sort
+ * again, or merge it into one with OVER; where that keeps happening, this rule gives up.
  */
 @Value.Enclosing
 public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Config>
     implements SubstitutionRule {
+  private final Attempts attempts = new Attempts();
+
   private NestedTransposeRule(Config config) {
     super(config);
   }
@@ -61,49 +60,27 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
   @Override
   public void onMatch(RelOptRuleCall call) {
     Step step = config.operator().step;
-    ReaderChain chain = ReaderChain.from(call.rel(0));
-    if (chain == null || !step.accepts(chain.source()) || !touchesStruct(chain.source())) {
+    ReaderChain whole = ReaderChain.from(call.rel(0));
+    ReaderChain chain = whole == null ? null : step.locate(whole);
+    if (chain == null || !touchesNested(chain.source())) {
       return;
     }
     Splitter splitter = new Splitter(this, chain.source(), config.keepWhole());
-    if (isCorrelated(chain, step)) {
-      splitter.decline(() -> "a correlated sub-query reads the row by position");
+    PathSet demand = chain.demand();
+    if (demand == null) {
+      splitter.decline(() -> Correlation.OBSTACLE);
       return;
     }
-    Narrowed source = step.narrow(chain.source(), chain.demand(), splitter);
-    if (splitter.hasSplit()) {
+    Narrowed source = step.narrow(chain.source(), demand, splitter);
+    if (splitter.hasSplit() && (!step.canBeUndone() || attempts.allow(call, call.rel(0)))) {
       RelNode rebuilt = chain.rebuild(source);
       splitter.reportSavings();
       call.transformTo(rebuilt);
     }
   }
 
-  private static boolean touchesStruct(RelNode rel) {
-    return hasStruct(rel) || rel.getInputs().stream().anyMatch(NestedTransposeRule::hasStruct);
-  }
-
-  static boolean hasStruct(RelNode rel) {
-    return rel.getRowType().getFieldList().stream().anyMatch(field -> field.getType().isStruct());
-  }
-
-  private static boolean isCorrelated(ReaderChain chain, Step step) {
-    if (!chain.source().getVariablesSet().isEmpty()
-        || chain.readers().stream().anyMatch(rel -> !rel.getVariablesSet().isEmpty())) {
-      return true;
-    }
-    // Not every operator declares the variables that its sub-queries use.
-    List<RelNode> subQueries = new ArrayList<>();
-    RexShuttle finder =
-        new RexShuttle() {
-          @Override
-          public RexNode visitSubQuery(RexSubQuery subQuery) {
-            subQueries.add(subQuery.rel);
-            return super.visitSubQuery(subQuery);
-          }
-        };
-    finder.visitEach(chain.expressions());
-    finder.visitEach(step.expressions(chain.source()));
-    return subQueries.stream().anyMatch(rel -> !RelOptUtil.getVariablesUsed(rel).isEmpty());
+  private static boolean touchesNested(RelNode rel) {
+    return NestedRules.hasNested(rel) || rel.getInputs().stream().anyMatch(NestedRules::hasNested);
   }
 
   /** The kinds of operator that leaves can go below. */
@@ -112,7 +89,14 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
     JOIN(new JoinStep(/* semi= */ false)),
     SEMI_JOIN(new JoinStep(/* semi= */ true)),
     PROJECT(new ProjectStep()),
-    UNION(new UnionStep());
+    UNION(new UnionStep()),
+    FILTER(new HandOnStep(Reader.FILTER)),
+    SORT(new HandOnStep(Reader.SORT)),
+    WINDOW(new WindowStep()),
+    AGGREGATE(new AggregateStep()),
+    EXPAND(new ExpandStep()),
+    CORRELATE(new CorrelateStep()),
+    UNNEST(new UnnestStep());
 
     private final Step step;
 
@@ -146,8 +130,8 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
     Config SEMI_JOIN = of(Operator.SEMI_JOIN, "NestedSemiJoinTransposeRule");
 
     /**
-     * Takes leaves in a Project that hands their struct on. A struct that the Project computes
-     * stays whole, or each leaf would compute it again.
+     * Takes leaves in a Project that hands their value on, or builds it with ROW. A value that any
+     * other call computes stays whole, or each leaf would compute it again.
      *
      * <pre>{@code
      * Project s.city, x + x                 Project s_city, x + x
@@ -170,6 +154,73 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      * }</pre>
      */
     Config UNION = of(Operator.UNION, "NestedUnionTransposeRule");
+
+    /**
+     * Takes leaves below a Filter, and so just above the scan that it filters.
+     *
+     * <pre>{@code
+     * Project ship.city              Project ship_city
+     *   Filter ship.zip = 1    =>      Filter ship_zip = 1
+     *     Scan orders                    Project ship_city := ship.city, ship_zip := ship.zip
+     *                                      Scan orders
+     * }</pre>
+     */
+    Config FILTER = of(Operator.FILTER, "NestedFilterTransposeRule");
+
+    /** Takes leaves below a Sort, with or without a limit, as below a Filter. A key stays whole. */
+    Config SORT = of(Operator.SORT, "NestedSortTransposeRule");
+
+    /**
+     * Takes leaves below a Window, or below a Project with OVER.
+     *
+     * <pre>{@code
+     * Project ship.city, RANK() OVER w        Project ship_city, RANK() OVER w
+     *   Scan orders                      =>     Project id, ship_city := ship.city
+     *                                             Scan orders
+     * }</pre>
+     */
+    Config WINDOW = of(Operator.WINDOW, "NestedWindowTransposeRule");
+
+    /**
+     * Takes leaves below the Aggregate of a scalar sub-query. A key stays whole, and so does the
+     * argument of any function but SINGLE_VALUE, which could take each leaf from another row.
+     *
+     * <pre>{@code
+     * Project s.city                             Project s_city
+     *   Aggregate s := SINGLE_VALUE(ship)   =>     Aggregate s_city := SINGLE_VALUE(ship_city)
+     * }</pre>
+     */
+    Config AGGREGATE = of(Operator.AGGREGATE, "NestedAggregateTransposeRule");
+
+    /** Takes leaves in each branch of an Expand, as in a Project. */
+    Config EXPAND = of(Operator.EXPAND, "NestedExpandTransposeRule");
+
+    /**
+     * Takes leaves on both sides of a Correlate. Reads through its variable follow the left row.
+     *
+     * <pre>{@code
+     * Project ship.city, tag           Project ship_city, tag
+     *   Correlate                 =>     Correlate
+     *     Scan orders                      Project ship_city := ship.city, ship_tags := ship.tags
+     *     Unnest $cor.ship.tags              Scan orders
+     *                                      Unnest $cor.ship_tags
+     * }</pre>
+     */
+    Config CORRELATE = of(Operator.CORRELATE, "NestedCorrelateTransposeRule");
+
+    /**
+     * Makes a correlated UNNEST of structs ask for only the fields that are read. That copies the
+     * array, so a join, a sort or a window below must hold it, or a table that takes paths must
+     * give it. The copy is made by a Java function, which the engine must be able to call.
+     *
+     * <pre>{@code
+     * Project sku               Project sku
+     *   Correlate          =>     Correlate
+     *     Join                      Join
+     *     Unnest $cor.items         Unnest PICK_FIELDS($cor.items, '100')
+     * }</pre>
+     */
+    Config UNNEST = of(Operator.UNNEST, "NestedUnnestTransposeRule");
 
     private static Config of(Operator operator, String name) {
       return ImmutableNestedTransposeRule.Config.builder()

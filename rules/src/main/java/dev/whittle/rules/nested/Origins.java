@@ -20,18 +20,23 @@ final class Origins {
    * would merge that Project with the one that makes the struct, and copy the call into each leaf.
    */
   static @Nullable String obstacle(RelNode input, int column) {
+    RexNode maker = maker(input, column);
+    return maker != null && Stability.of(maker) != Stability.STABLE
+        ? "is made by a non-deterministic call"
+        : null;
+  }
+
+  /** Returns the call that made a column, or null if it comes from beyond Projects. */
+  static @Nullable RexNode maker(RelNode input, int column) {
     Set<RelNode> seen = new HashSet<>();
     RelNode rel = input.stripped();
     int source = column;
     while (seen.add(rel)) {
       if (rel instanceof Project project) {
         RexNode expression = project.getProjects().get(source);
-        if (Stability.of(expression) != Stability.STABLE) {
-          return "is made by a non-deterministic call";
-        }
         FieldPath path = FieldPath.of(expression);
         if (path == null) {
-          return null;
+          return expression;
         }
         source = path.column();
       } else if (!(rel instanceof Filter || rel instanceof Sort)) {

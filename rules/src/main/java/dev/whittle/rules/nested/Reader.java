@@ -1,6 +1,11 @@
 package dev.whittle.rules.nested;
 
-import java.util.ArrayList;
+import com.google.common.collect.ImmutableSet;
+import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.expand.Expand;
+import dev.whittle.rules.expand.Expand.Branch;
+import dev.whittle.rules.expand.LogicalExpand;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +23,6 @@ import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalSort;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -38,21 +42,17 @@ enum Reader {
     @Override
     RelNode rebuild(RelNode rel, Narrowed input) {
       Project project = (Project) rel;
-      RexBuilder rex = project.getCluster().getRexBuilder();
-      List<RexNode> expressions = new ArrayList<>();
-      for (RexNode before : project.getProjects()) {
-        RexNode after = input.rewrite(before);
-        expressions.add(
-            after.getType().equals(before.getType())
-                ? after
-                : rex.makeAbstractCast(before.getType(), after, false));
-      }
+      List<RexNode> expressions = rewrite(rel, project.getProjects(), input);
       if (project.getHints().isEmpty()
           && RexUtil.isIdentity(expressions, input.rel().getRowType())) {
         return withNames(input.rel(), project.getRowType());
       }
       return LogicalProject.create(
-          input.rel(), project.getHints(), expressions, project.getRowType(), Set.of());
+          input.rel(),
+          project.getHints(),
+          expressions,
+          project.getRowType(),
+          project.getVariablesSet());
     }
   },
 
@@ -77,6 +77,23 @@ enum Reader {
     }
   },
 
+  EXPAND(LogicalExpand.class, false) {
+    @Override
+    List<RexNode> expressions(RelNode rel) {
+      return ((Expand) rel).branches().stream().flatMap(b -> b.columns().stream()).toList();
+    }
+
+    @Override
+    RelNode rebuild(RelNode rel, Narrowed input) {
+      Expand expand = (Expand) rel;
+      List<Branch> branches =
+          expand.branches().stream()
+              .map(branch -> new Branch(rewrite(rel, branch.columns(), input), branch.gates()))
+              .toList();
+      return expand.copy(expand.getTraitSet(), input.rel(), branches, expand.sharing());
+    }
+  },
+
   FILTER(LogicalFilter.class, true) {
     @Override
     List<RexNode> expressions(RelNode rel) {
@@ -86,8 +103,23 @@ enum Reader {
     @Override
     RelNode rebuild(RelNode rel, Narrowed input) {
       Filter filter = (Filter) rel;
-      return LogicalFilter.create(input.rel(), input.rewrite(filter.getCondition()))
+      return LogicalFilter.create(
+              input.rel(),
+              rewrite(rel, expressions(rel), input).get(0),
+              ImmutableSet.copyOf(filter.getVariablesSet()))
           .withHints(filter.getHints());
+    }
+  },
+
+  TRANSPARENT(Transparent.class, true) {
+    @Override
+    List<RexNode> expressions(RelNode rel) {
+      return List.of();
+    }
+
+    @Override
+    RelNode rebuild(RelNode rel, Narrowed input) {
+      return rel.copy(input.rel().getTraitSet().simplify(), List.of(input.rel()));
     }
   },
 
@@ -127,11 +159,27 @@ enum Reader {
     return null;
   }
 
-  /** Returns all that {@code rel} itself reads, as expressions over its input. */
+  /** Returns all that {@code rel} reads of its input, or null if some of it is out of sight. */
+  @Nullable PathSet reads(RelNode rel) {
+    List<RexNode> expressions = expressions(rel);
+    List<FieldPath> correlated = Correlation.reads(rel, expressions);
+    return correlated == null
+        ? null
+        : PathSet.readBy(expressions, rel.getInput(0).getRowType()).union(PathSet.of(correlated));
+  }
+
+  /** Returns what {@code rel} evaluates, as expressions over its input. */
   abstract List<RexNode> expressions(RelNode rel);
 
   /** Rebuilds {@code rel} above a narrower input. Unless it hands the row on, its row is kept. */
   abstract RelNode rebuild(RelNode rel, Narrowed input);
+
+  private static List<RexNode> rewrite(RelNode rel, List<RexNode> expressions, Narrowed input) {
+    List<RexNode> rewritten = expressions.stream().map(input::rewrite).toList();
+    return rel.getVariablesSet().isEmpty()
+        ? rewritten
+        : Correlation.rewriter(rel, input, id -> id).apply(rewritten);
+  }
 
   private static List<RexNode> references(RelNode rel, Collection<Integer> columns) {
     RelDataType row = rel.getInput(0).getRowType();

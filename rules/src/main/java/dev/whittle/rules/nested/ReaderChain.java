@@ -3,18 +3,19 @@ package dev.whittle.rules.nested;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that reads one operator's row: a Project or an Aggregate, where the row ends, and the Filters
- * and Sorts that hand the row on to it.
+ * All that reads one operator's row: a Project, an Aggregate or an Expand, where the row ends, and
+ * the Filters and Sorts that hand the row on to it.
  *
  * @param readers from the top down
  * @param source the operator that makes the row
@@ -66,13 +67,27 @@ record ReaderChain(List<RelNode> readers, RelNode source) {
     return false;
   }
 
-  List<RexNode> expressions() {
-    return readers.stream().flatMap(rel -> kind(rel).expressions(rel).stream()).toList();
+  /** Ends the chain at the first operator below its top that is wanted. Returns null if none is. */
+  @Nullable ReaderChain downTo(Predicate<RelNode> wanted) {
+    for (int i = 1; i < readers.size(); i++) {
+      if (wanted.test(readers.get(i))) {
+        return new ReaderChain(readers.subList(0, i), readers.get(i));
+      }
+    }
+    return wanted.test(source) ? this : null;
   }
 
-  /** Returns the parts of the source's row that are read. */
-  PathSet demand() {
-    return PathSet.readBy(expressions(), source.getRowType());
+  /** Returns the parts of the source's row that are read, or null if some are out of sight. */
+  @Nullable PathSet demand() {
+    List<FieldPath> paths = new ArrayList<>();
+    for (RelNode rel : readers) {
+      PathSet reads = kind(rel).reads(rel);
+      if (reads == null) {
+        return null;
+      }
+      paths.addAll(reads.paths());
+    }
+    return PathSet.of(paths);
   }
 
   /** Rebuilds the readers above a narrower source. The result has the top reader's row type. */

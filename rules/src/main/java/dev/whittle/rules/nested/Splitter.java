@@ -15,7 +15,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.jspecify.annotations.Nullable;
 
-/** Decides, for one match of a rule, which structs are taken apart, and says so in words. */
+/** Decides, for one match of a rule, which values are taken apart, and says so in words. */
 final class Splitter {
   private final RelOptRule rule;
   private final RelNode operator;
@@ -29,8 +29,8 @@ final class Splitter {
   }
 
   /**
-   * Returns what a row must keep in order to give {@code demand}, or null if that is every struct
-   * in it, whole.
+   * Returns what a row must keep in order to give {@code demand}, or null if that is every nested
+   * value in it, whole.
    *
    * @param obstacle says why a column cannot be taken apart, or gives null if it can
    */
@@ -38,20 +38,38 @@ final class Splitter {
     PathSet kept = demand;
     int before = savings.size();
     for (RelDataTypeField field : row.getFieldList()) {
-      if (!field.getType().isStruct()) {
+      if (!FieldPath.isNested(field.getType())) {
         continue;
       }
       int column = field.getIndex();
       String ours = demand.hasWhole(column) ? "is used whole" : obstacle.apply(column);
       String reason = ours != null ? ours : keepWhole.reason(operator, field.getType());
       if (reason == null) {
-        savings.add(() -> saving(row, field, demand.in(column)));
+        save(row, FieldPath.whole(column), demand.in(column));
       } else {
         decline(() -> field.getName() + " " + reason);
         kept = kept.plusWhole(column);
       }
     }
     return savings.size() > before ? kept : null;
+  }
+
+  /** Puts a Project of leaves above {@code input}, if any of its values can be taken apart. */
+  Narrowed split(RelNode input, PathSet demand, IntFunction<@Nullable String> obstacle) {
+    PathSet kept =
+        split(
+            input.getRowType(),
+            demand,
+            column -> {
+              String reason = obstacle.apply(column);
+              return reason != null ? reason : Origins.obstacle(input, column);
+            });
+    return kept == null ? Narrowed.unchanged(input) : Leaves.take(input, kept);
+  }
+
+  /** Notes that {@code leaves} travel in place of {@code value}. */
+  void save(RelDataType row, FieldPath value, List<FieldPath> leaves) {
+    savings.add(() -> saving(row, value.describe(row), leaves));
   }
 
   boolean hasSplit() {
@@ -67,12 +85,12 @@ final class Splitter {
         rule, operator, () -> savings.stream().map(Supplier::get).collect(joining("; ")));
   }
 
-  private static String saving(RelDataType row, RelDataTypeField struct, List<FieldPath> leaves) {
+  private static String saving(RelDataType row, String value, List<FieldPath> leaves) {
     if (leaves.isEmpty()) {
-      return "drops " + struct.getName() + ", which is not read";
+      return "drops " + value + ", which is not read";
     }
     return leaves.stream()
-        .map(leaf -> String.join(".", leaf.names(row)))
-        .collect(joining(", ", "carries ", " in place of " + struct.getName()));
+        .map(leaf -> leaf.describe(row))
+        .collect(joining(", ", "carries ", " in place of " + value));
   }
 }

@@ -7,7 +7,6 @@ import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +15,6 @@ final class UnionStep implements Step {
   @Override
   public boolean accepts(RelNode rel) {
     return rel instanceof LogicalUnion;
-  }
-
-  @Override
-  public List<RexNode> expressions(RelNode rel) {
-    return List.of();
   }
 
   @Override

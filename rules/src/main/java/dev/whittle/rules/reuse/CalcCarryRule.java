@@ -3,6 +3,7 @@ package dev.whittle.rules.reuse;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,6 +3,7 @@ package dev.whittle.rules.reuse;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;

@@ -1,5 +1,6 @@
 package dev.whittle.rules.scan;
 
+import dev.whittle.rex.path.Hop;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
@@ -15,6 +16,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.ArraySqlType;
 import org.apache.calcite.sql.type.MapSqlType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +89,13 @@ final class Reads {
 
     @Override
     public RexNode visitCall(RexCall call) {
+      if (Hop.of(call) instanceof Hop.Pick pick) {
+        Demand array = collect(call.getOperands().get(0));
+        if (array != null) {
+          pick.fields().forEach(field -> array.field(field).needWhole());
+          return call;
+        }
+      }
       boolean collected =
           ignoresContents(call) ? collect(call.getOperands().get(0)) != null : collectWhole(call);
       return collected ? call : super.visitCall(call);
@@ -153,6 +162,14 @@ final class Reads {
 
     @Override
     public RexNode visitCall(RexCall call) {
+      if (Hop.of(call) instanceof Hop.Pick pick) {
+        RexNode operand = call.getOperands().get(0);
+        Demand array = demandOn(operand);
+        if (array != null) {
+          List<Integer> moved = pick.fields().asList().stream().map(array::positionOf).toList();
+          return new Hop.Pick(ImmutableBitSet.of(moved)).from(operand.accept(this), rex);
+        }
+      }
       Demand demand = demandOn(call);
       return demand == null
           ? super.visitCall(call)

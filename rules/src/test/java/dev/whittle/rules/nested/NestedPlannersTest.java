@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.calcite.plan.MulticastRelOptListener;
 import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.hep.HepMatchOrder;
 import org.apache.calcite.plan.hep.HepPlanner;
@@ -145,6 +146,22 @@ class NestedPlannersTest {
       assertTrue(firings.count < limit, order::name);
       assertEquals(List.of(), structsCarried(pruned), () -> RelOptUtil.toString(pruned));
     }
+  }
+
+  @ForEachQuery
+  void hepEndsBesideTheRulesThatLiftLeavesAgain(String sql) throws SQLException {
+    int limit = 1_000;
+    List<RelOptRule> rules = new ArrayList<>(NestedRules.all());
+    rules.add(CoreRules.PROJECT_MERGE);
+    rules.add(CoreRules.FILTER_PROJECT_TRANSPOSE);
+    rules.add(CoreRules.SORT_PROJECT_TRANSPOSE);
+    HepPlanner planner =
+        new HepPlanner(HepProgram.builder().addMatchLimit(limit).addRuleCollection(rules).build());
+    FiringCounter firings = new FiringCounter();
+    planner.addListener(firings);
+    planner.setRoot(StructTables.converted(sql));
+    planner.findBestExp();
+    assertTrue(firings.count < limit);
   }
 
   private static Run pruneAndRun(String sql) throws SQLException {

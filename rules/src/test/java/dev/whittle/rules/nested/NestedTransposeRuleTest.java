@@ -8,6 +8,7 @@ import dev.whittle.rules.decision.Decisions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
@@ -21,6 +22,7 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.hint.HintPredicates;
 import org.apache.calcite.rel.hint.HintStrategyTable;
 import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.sql.SqlBasicFunction;
@@ -33,7 +35,6 @@ import org.apache.calcite.tools.RelBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Checks what the rules build, and each of their preconditions. */
 class NestedTransposeRuleTest {
@@ -89,9 +90,28 @@ class NestedTransposeRuleTest {
   }
 
   @Test
+  void rightSideOfANestedLoopJoinNeverEndsAsOneColumn() throws SQLException {
+    String sql =
+        "SELECT x.info.city, x.info.geo FROM (VALUES 1) FULL JOIN (SELECT info, v FROM r, d) x ON TRUE";
+    NestedTransposeRule keeping =
+        NestedTransposeRule.Config.JOIN
+            .withKeepWhole(
+                (join, struct) -> struct.getFieldNames().contains("CITY") ? "is a key" : null)
+            .toRule();
+    assertEquals(List.of("INFO", "V"), rightColumns(sql, keeping));
+    assertEquals(List.of("INFO_CITY", "INFO_GEO"), rightColumns(sql, NestedRules.JOIN_TRANSPOSE));
+  }
+
+  private static List<String> rightColumns(String sql, RelOptRule rule) throws SQLException {
+    HepPlanner planner = new HepPlanner(HepProgram.builder().addRuleInstance(rule).build());
+    planner.setRoot(StructTables.converted(sql));
+    return planner.findBestExp().getInput(0).getInput(1).getRowType().getFieldNames();
+  }
+
+  @Test
   void structUsedWholeStaysWhole() throws SQLException {
     assertDeclines(
-        StructTables.converted("SELECT l.nested, l.nested.name, r.info IS NULL FROM l, r"),
+        StructTables.converted("SELECT l.nested, l.nested.name, r.info IS NULL, r.info FROM l, r"),
         "NestedJoinTransposeRule NESTED is used whole");
   }
 
@@ -152,7 +172,7 @@ class NestedTransposeRuleTest {
 
   @Test
   void joinRuleCanBeSwitchedOff() throws SQLException {
-    RelNode rel = StructTables.converted("SELECT l.nested.name FROM l, r WHERE l.id = r.id");
+    RelNode rel = StructTables.converted("SELECT l.nested.name FROM l JOIN r ON l.id = r.id");
     assertSame(rel, prune(rel, rule -> rule != NestedRules.JOIN_TRANSPOSE));
   }
 
@@ -172,7 +192,14 @@ class NestedTransposeRuleTest {
 
   @Test
   void computedStructStaysWhole() {
-    b.scan("D").project(b.alias(pair(b.field("K")), "S")).limit(0, 1);
+    RexNode either =
+        b.scan("D")
+            .call(
+                SqlStdOperatorTable.CASE,
+                b.equals(b.field("K"), b.literal(1)),
+                pair(b.field("K")),
+                pair(b.literal(0)));
+    b.project(b.alias(either, "S")).filter(b.equals(b.dot(b.field("S"), 0), b.literal(1)));
     assertDeclines(
         b.project(b.dot(b.field("S"), 0)).build(), "NestedProjectTransposeRule S is computed");
   }
@@ -190,15 +217,39 @@ class NestedTransposeRuleTest {
         "NestedJoinTransposeRule S is made by a non-deterministic call");
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SELECT l.nested.name FROM l, r WHERE EXISTS (SELECT 1 FROM d WHERE d.k = r.id)",
-        "SELECT l.nested.name, (SELECT MAX(k) FROM d WHERE d.k = r.id) FROM l, r"
-      })
-  void correlatedSubQueryKeepsTheRowAsItIs(String sql) throws SQLException {
+  @Test
+  void variableOfASubQueryFollowsTheRow() throws SQLException {
+    assertPlan(
+        """
+        LogicalProject(NAME=[$0])
+          LogicalFilter(condition=[EXISTS({
+        LogicalFilter(condition=[=($0, $cor0.INFO_GEO_LAT)])
+          LogicalValues(tuples=[[{ 1 }]])
+        })], variablesSet=[[$cor0]])
+            LogicalJoin(condition=[true], joinType=[inner])
+              LogicalProject(NESTED_NAME=[$1.NAME])
+                LogicalTableScan(table=[[L]])
+              LogicalProject(INFO_GEO_LAT=[$1.GEO.LAT])
+                LogicalTableScan(table=[[R]])
+        """,
+        prune(
+            "SELECT l.nested.name FROM l, r"
+                + " WHERE EXISTS (SELECT 1 FROM (VALUES 1) v (k) WHERE k = r.info.geo.lat)"));
+  }
+
+  @Test
+  void undeclaredVariableKeepsTheRowAsItIs() throws SQLException {
+    Project declared =
+        (Project)
+            StructTables.converted(
+                "SELECT l.nested.name, (SELECT 1 FROM (VALUES 1) v (k) WHERE k = r.id) FROM l, r");
     assertDeclines(
-        StructTables.converted(sql),
+        LogicalProject.create(
+            declared.getInput(),
+            List.of(),
+            declared.getProjects(),
+            declared.getRowType(),
+            Set.of()),
         "NestedJoinTransposeRule a correlated sub-query reads the row by position");
   }
 

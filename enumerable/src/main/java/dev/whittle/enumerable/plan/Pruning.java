@@ -1,0 +1,103 @@
+package dev.whittle.enumerable.plan;
+
+import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.nested.NestedRules;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.calcite.plan.RelOptCostImpl;
+import org.apache.calcite.plan.RelOptLattice;
+import org.apache.calcite.plan.RelOptMaterialization;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.tools.Program;
+
+/**
+ * Prunes nested fields, and keeps the cost-based planner from undoing it. Its costs are blind to
+ * the width of a row, so it would lift the leaves above a Sort and merge them into a Window.
+ */
+record Pruning(RuleChoice rules) implements Program {
+  /** What a limit spares in Calcite's plan it must spare in ours, so calls go above it first. */
+  private static final RelOptRule LIFT_CALLS_ABOVE_LIMIT =
+      sortProjectTranspose(
+          sort -> sort.fetch != null || sort.offset != null,
+          project ->
+              dropsNestedValue(project)
+                  && project.getProjects().stream().anyMatch(e -> FieldPath.readBy(e) == null));
+
+  private static final RelOptRule LIFT_ALL_BUT_LEAVES =
+      sortProjectTranspose(sort -> true, project -> !dropsNestedValue(project));
+
+  private static final RelOptRule OVER_TO_WINDOW =
+      CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW
+          .config
+          .withOperandSupplier(
+              b ->
+                  b.operand(LogicalProject.class)
+                      .predicate(p -> p.containsOver() && NestedRules.holdsNested(p))
+                      .anyInputs())
+          .toRule();
+
+  @Override
+  public RelNode run(
+      RelOptPlanner planner,
+      RelNode rel,
+      RelTraitSet required,
+      List<RelOptMaterialization> materializations,
+      List<RelOptLattice> lattices) {
+    if (!NestedRules.holdsNested(rel)) {
+      return NestedRules.prune(rel, rules::isEnabled);
+    }
+    RelNode plan = rel;
+    if (rules.isEnabled(WhittleRules.NESTED_SORT_TRANSPOSE)
+        && planner.removeRule(CoreRules.SORT_PROJECT_TRANSPOSE)) {
+      planner.addRule(LIFT_ALL_BUT_LEAVES);
+      plan = apply(LIFT_CALLS_ABOVE_LIMIT, plan);
+    }
+    plan = NestedRules.prune(plan, rules::isEnabled);
+    return rules.isEnabled(WhittleRules.NESTED_WINDOW_TRANSPOSE)
+        ? apply(OVER_TO_WINDOW, plan)
+        : plan;
+  }
+
+  private static RelOptRule sortProjectTranspose(Predicate<Sort> sorts, Predicate<Project> lifts) {
+    return CoreRules.SORT_PROJECT_TRANSPOSE
+        .config
+        .withOperandSupplier(
+            b ->
+                b.operand(Sort.class)
+                    .predicate(sorts)
+                    .oneInput(
+                        input ->
+                            input
+                                .operand(LogicalProject.class)
+                                .predicate(
+                                    project -> !project.containsOver() && lifts.test(project))
+                                .anyInputs()))
+        .toRule();
+  }
+
+  private static boolean dropsNestedValue(Project project) {
+    return project.getInput().getRowType().getFieldList().stream()
+        .filter(field -> FieldPath.isNested(field.getType()))
+        .anyMatch(f -> !project.getProjects().contains(new RexInputRef(f.getIndex(), f.getType())));
+  }
+
+  private static RelNode apply(RelOptRule rule, RelNode rel) {
+    HepProgram program = HepProgram.builder().addRuleInstance(rule).build();
+    // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
+    boolean noDag = true;
+    HepPlanner planner = new HepPlanner(program, null, noDag, null, RelOptCostImpl.FACTORY);
+    planner.setRoot(rel);
+    return planner.findBestExp();
+  }
+}

@@ -1,0 +1,37 @@
+package dev.whittle.rules.nested;
+
+import dev.whittle.rex.path.PathSet;
+import org.apache.calcite.rel.RelNode;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the leaves below a Filter or a Sort, those that it reads itself included. */
+record HandOnStep(Reader kind) implements Step {
+  @Override
+  public boolean accepts(RelNode rel) {
+    return Reader.of(rel) == kind;
+  }
+
+  @Override
+  public boolean canBeUndone() {
+    return true;
+  }
+
+  @Override
+  public Narrowed narrow(RelNode rel, PathSet demand, Splitter splitter) {
+    PathSet own = kind.reads(rel);
+    if (own == null) {
+      splitter.decline(() -> Correlation.OBSTACLE);
+      return Narrowed.unchanged(rel);
+    }
+    RelNode input = rel.getInput(0);
+    Narrowed leaves = splitter.split(input, demand.union(own), column -> obstacle(input, column));
+    return splitter.hasSplit()
+        ? new Narrowed(kind.rebuild(rel, leaves), leaves.layout())
+        : Narrowed.unchanged(rel);
+  }
+
+  /** A Filter holds no rows, so there is no gain in taking apart what has just been made. */
+  private @Nullable String obstacle(RelNode input, int column) {
+    return kind == Reader.FILTER && Origins.maker(input, column) != null ? "is computed" : null;
+  }
+}

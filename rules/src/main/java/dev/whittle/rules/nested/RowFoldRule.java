@@ -1,0 +1,108 @@
+package dev.whittle.rules.nested;
+
+import dev.whittle.rex.Stability;
+import dev.whittle.rules.decision.Decisions;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.rules.SubstitutionRule;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.immutables.value.Value;
+
+/**
+ * Replaces a field of a just-built ROW with the operand that gives it, in a Project, a Filter or a
+ * join condition.
+ *
+ * <pre>{@code
+ * Project ROW(ship, f(id)).EXPR$0.city   =>   Project ship.city
+ * }</pre>
+ *
+ * <p>The other operands no longer run. So a ROW that holds a non-deterministic call stays, as its
+ * other draws would change.
+ *
+ * <p>The rule ends because each firing removes a ROW.
+ */
+@Value.Enclosing
+public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements SubstitutionRule {
+  private RowFoldRule(Config config) {
+    super(config);
+  }
+
+  /** Volcano's default cost is blind to expressions, and would keep the plan as it was. */
+  @Override
+  public boolean autoPruneOld() {
+    return true;
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    RelNode rel = call.rel(0);
+    Folder folder = new Folder(rel);
+    RelNode folded = rel.accept(folder);
+    if (!folder.fields.isEmpty()) {
+      Decisions.fired(
+          this, rel, () -> "reads " + String.join(", ", folder.fields) + " without building a ROW");
+      call.transformTo(folded);
+    }
+  }
+
+  static boolean hasExpressions(RelNode rel) {
+    return rel instanceof LogicalProject
+        || rel instanceof LogicalFilter
+        || rel instanceof LogicalJoin;
+  }
+
+  static boolean isFoldable(RexFieldAccess access) {
+    return Parts.isRow(access.getReferenceExpr());
+  }
+
+  /** Folds from the inside out. */
+  private final class Folder extends RexShuttle {
+    private final RelNode rel;
+    private final Set<String> fields = new LinkedHashSet<>();
+
+    Folder(RelNode rel) {
+      this.rel = rel;
+    }
+
+    @Override
+    public RexNode visitFieldAccess(RexFieldAccess original) {
+      RexFieldAccess access = (RexFieldAccess) super.visitFieldAccess(original);
+      if (!isFoldable(access)) {
+        return access;
+      }
+      RexNode row = access.getReferenceExpr();
+      if (Stability.of(row) == Stability.VOLATILE) {
+        Decisions.declined(RowFoldRule.this, rel, () -> "the ROW holds a non-deterministic call");
+        return access;
+      }
+      fields.add(access.getField().getName());
+      RexBuilder rex = rel.getCluster().getRexBuilder();
+      return Parts.withType(
+          Parts.field(row, access.getField().getIndex(), rex), access.getType(), rex);
+    }
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable(singleton = false)
+  public interface Config extends RelRule.Config {
+    Config DEFAULT =
+        ImmutableRowFoldRule.Config.builder()
+            .operandSupplier(
+                b -> b.operand(RelNode.class).predicate(RowFoldRule::hasExpressions).anyInputs())
+            .build();
+
+    @Override
+    default RowFoldRule toRule() {
+      return new RowFoldRule(this);
+    }
+  }
+}

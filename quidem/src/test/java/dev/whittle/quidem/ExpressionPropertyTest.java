@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -38,7 +39,7 @@ class ExpressionPropertyTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void makesNoCallThatTheWalkerSkipsAndNoneTwice(long seed) throws SQLException {
-    RandomExpressions random = new RandomExpressions(seed);
+    RandomExpressions random = new RandomExpressions(new Random(seed));
     Term<Boolean> where = random.condition(2);
     List<Term<?>> columns = List.of(random.number(3), random.condition(2), random.number(2));
 

@@ -11,9 +11,9 @@ import java.util.function.Supplier;
  * Makes random expressions over the columns ID, X, Y and Z, each with its own tree-walking
  * evaluation: left to right, and short-circuit.
  */
-final class RandomExpressions {
+public final class RandomExpressions {
   /** SQL text, and what it gives for a row. */
-  record Term<T>(String sql, Function<Integer[], T> evaluate) {
+  public record Term<T>(String sql, Function<Integer[], T> evaluate) {
     T on(Integer[] row) {
       return evaluate.apply(row);
     }
@@ -24,11 +24,11 @@ final class RandomExpressions {
   private final List<Term<Boolean>> conditions = new ArrayList<>();
   private int tags;
 
-  RandomExpressions(long seed) {
-    random = new Random(seed);
+  public RandomExpressions(Random random) {
+    this.random = random;
   }
 
-  Term<Integer> number(int depth) {
+  public Term<Integer> number(int depth) {
     if (depth == 0) {
       int pick = random.nextInt(4);
       int literal = random.nextInt(3);
@@ -39,7 +39,7 @@ final class RandomExpressions {
     return oldOrNew(numbers, () -> newNumber(depth - 1));
   }
 
-  Term<Boolean> condition(int depth) {
+  public Term<Boolean> condition(int depth) {
     return oldOrNew(conditions, () -> depth == 0 ? comparison(1) : newCondition(depth - 1));
   }
 

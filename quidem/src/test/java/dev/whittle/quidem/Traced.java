@@ -11,7 +11,7 @@ public final class Traced {
 
   /** Turns NULL into 1, and 2 into NULL. */
   public static Integer seen(int tag, int row, Integer value) {
-    CALLS.add("call " + tag + " on row " + row);
+    CALLS.add("call " + tag + " on row " + row + " of " + value);
     if (value == null) {
       return 1;
     }
@@ -25,7 +25,7 @@ public final class Traced {
   }
 
   /** Returns the calls since the last time. */
-  static Multiset<String> take() {
+  public static Multiset<String> take() {
     Multiset<String> calls = HashMultiset.create(CALLS);
     CALLS.clear();
     return calls;

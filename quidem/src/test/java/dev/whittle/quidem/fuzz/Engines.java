@@ -1,0 +1,130 @@
+package dev.whittle.quidem.fuzz;
+
+import dev.whittle.fixture.Fixtures;
+import dev.whittle.fixture.MemoryTable;
+import dev.whittle.quidem.Traced;
+import dev.whittle.quidem.fuzz.Tables.Table;
+import dev.whittle.rules.decision.Decisions;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.plan.MulticastRelOptListener;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.runtime.Hook;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.impl.ScalarFunctionImpl;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.tools.Program;
+import org.apache.calcite.util.Holder;
+
+/** Whittle, stock Calcite and DuckDB, each with the same tables. */
+final class Engines implements AutoCloseable {
+  /** A count of rule firings, and not a time, so that a run can be repeated. */
+  private static final int MAX_STEPS = 20_000;
+
+  /** Thrown at a planner that does not settle. */
+  static final class Unsettled extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private final TargetTable target = new TargetTable();
+  private final Connection whittle;
+  private final Connection stock;
+  private final Connection literal;
+  private final DuckDb duckDb;
+
+  Engines(Tables tables) throws SQLException {
+    whittle = load(Fixtures.whittle(""), tables);
+    stock = load(Fixtures.stock(""), tables);
+    literal = load(Fixtures.stock("forceDecorrelate=false"), tables);
+    duckDb = new DuckDb(tables);
+  }
+
+  private Connection load(Connection connection, Tables tables) throws SQLException {
+    SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
+    schema.add("SEEN", ScalarFunctionImpl.create(Traced.class, "seen"));
+    schema.add("RISKY", ScalarFunctionImpl.create(Traced.class, "risky"));
+    schema.add(Tables.TARGET, target);
+    for (Table table : tables.all()) {
+      schema.add(table.name(), new MemoryTable(table.row()::calciteType, table.rows()));
+    }
+    return connection;
+  }
+
+  Outcome whittle(Sql sql, List<String> disabledRules) {
+    ((CalciteConnection) whittle)
+        .getProperties()
+        .setProperty("disabledRules", String.join(",", disabledRules));
+    return run(whittle, sql);
+  }
+
+  Outcome stock(Sql sql) {
+    return run(stock, sql);
+  }
+
+  /** Runs a statement in stock Calcite as it is written. */
+  Outcome literal(Sql sql) {
+    Consumer<Holder<Program>> install = holder -> holder.set(AsWritten.PROGRAM);
+    Consumer<Holder<SqlToRelConverter.Config>> asWritten =
+        holder ->
+            holder.accept(
+                config ->
+                    config
+                        .withTrimUnusedFields(false)
+                        .addRelBuilderConfigTransform(b -> b.withBloat(-1).withSimplify(false)));
+    try (Hook.Closeable a = Hook.PROGRAM.addThread(install);
+        Hook.Closeable b = Hook.SQL2REL_CONVERTER_CONFIG_BUILDER.addThread(asWritten)) {
+      return run(literal, sql);
+    }
+  }
+
+  Outcome duckDb(Sql sql) {
+    return duckDb.run(sql);
+  }
+
+  private Outcome run(Connection connection, Sql sql) {
+    target.reset();
+    Steps steps = new Steps();
+    Consumer<RelOptPlanner> watch = planner -> planner.addListener(steps);
+    try (Hook.Closeable a = Hook.PLANNER.addThread(watch);
+        Hook.Closeable b = Decisions.listen(decision -> steps.take(decision.fired()))) {
+      return Outcome.of(sql, () -> prepare(connection, sql), target::text);
+    }
+  }
+
+  private static PreparedStatement prepare(Connection connection, Sql sql) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql.forCalcite());
+    List<Integer> values = sql.parameters();
+    for (int i = 0; i < values.size(); i++) {
+      statement.setObject(i + 1, values.get(i));
+    }
+    return statement;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    whittle.close();
+    stock.close();
+    literal.close();
+    duckDb.close();
+  }
+
+  /** Counts the firings of Volcano's rules and of Whittle's. */
+  private static final class Steps extends MulticastRelOptListener {
+    private int count;
+
+    @Override
+    public void ruleProductionSucceeded(RuleProductionEvent event) {
+      take(event.isBefore());
+    }
+
+    void take(boolean fired) {
+      if (fired && ++count > MAX_STEPS) {
+        throw new Unsettled();
+      }
+    }
+  }
+}

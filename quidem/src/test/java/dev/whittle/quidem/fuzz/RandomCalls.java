@@ -1,0 +1,60 @@
+package dev.whittle.quidem.fuzz;
+
+import static dev.whittle.quidem.fuzz.Sql.either;
+
+/** Makes random aggregate and window calls, each of which gives an INTEGER. */
+record RandomCalls(Choices choose, Scope scope, boolean usesValuesWhole) {
+  String aggregate() {
+    String distinct = choose.oneIn(3) ? "DISTINCT " : "";
+    String filter = choose.oneIn(5) ? " FILTER (WHERE " + scope.condition(0) + ")" : "";
+    String call =
+        switch (choose.nextInt(10)) {
+          case 0 -> "COUNT(*)" + filter;
+          case 1 ->
+              "%s(AVG(%s%s)%s)".formatted(either("", "trunc"), distinct, scope.number(0), filter);
+          case 2 ->
+              "%s(%sCAST(%s AS %s))%s"
+                  .formatted(
+                      choose.of("SUM", "MAX"),
+                      distinct,
+                      scope.number(0),
+                      choose.of("BIGINT", "DECIMAL(7, 2)", "DOUBLE"),
+                      filter);
+          case 3 -> "COUNT(%s)%s".formatted(usesValuesWhole ? scope.value().sql() : "1", filter);
+          case 4 -> "MIN(%sCAST(%s AS VARCHAR))%s".formatted(distinct, scope.number(0), filter);
+          default -> "%s(%s%s)%s".formatted(function(), distinct, scope.number(0), filter);
+        };
+    return "CAST(" + call + " AS INTEGER)";
+  }
+
+  /** A call that depends on the order of ties gets an order that has none. */
+  String window() {
+    String partition = choose.nextBoolean() ? "PARTITION BY " + scope.leaf() + " " : "";
+    String call =
+        switch (choose.nextInt(5)) {
+          case 0 -> "%s(%s) OVER (%s)".formatted(function(), scope.number(0), partition);
+          case 1 -> "%s(%s) OVER (%s%s)".formatted(function(), scope.number(0), partition, order());
+          case 2 ->
+              "%s() OVER (%s%s)".formatted(choose.of("RANK", "DENSE_RANK"), partition, order());
+          case 3 ->
+              "%s OVER (%sORDER BY %s)"
+                  .formatted(
+                      choose.nextBoolean() ? "LAG(" + scope.leaf() + ")" : "ROW_NUMBER()",
+                      partition,
+                      scope.totalOrder(scope.columns()));
+          default ->
+              "%s(%s) OVER (%sORDER BY %s ROWS 1 PRECEDING)"
+                  .formatted(
+                      function(), scope.leaf(), partition, scope.totalOrder(scope.columns()));
+        };
+    return "CAST(" + call + " AS INTEGER)";
+  }
+
+  private String order() {
+    return "ORDER BY " + scope.leaf() + scope.direction();
+  }
+
+  private String function() {
+    return choose.of("COUNT", "SUM", "MIN", "MAX");
+  }
+}

@@ -1,0 +1,77 @@
+package dev.whittle.quidem.fuzz;
+
+import dev.whittle.rules.WhittleRules;
+import java.util.List;
+
+/** One statement, and the rules that are off for it. */
+record Trial(Sql sql, List<String> disabled) {
+  private static final List<String> RULES =
+      WhittleRules.all().stream().map(Object::toString).toList();
+
+  static Trial random(Choices choose, Tables tables) {
+    Sql sql = new RandomQueries(choose, tables, true).statement();
+    return new Trial(
+        sql, choose.oneIn(3) ? RULES.stream().filter(rule -> choose.oneIn(3)).toList() : List.of());
+  }
+
+  Finding judge(Engines engines) {
+    Outcome ours = engines.whittle(sql, disabled);
+    Outcome stock = engines.stock(sql);
+    if (!ours.ran()) {
+      return judgeError(ours, stock, engines);
+    }
+    if (!stock.ran()) {
+      if (ours.hasRowsOf(engines.duckDb(sql))) {
+        return Finding.STOCK_FAILS;
+      }
+      return ours.hasRowsOf(engines.whittle(sql, RULES))
+          ? Finding.STOCK_FAILS_UNJUDGED
+          : Finding.WRONG_ROWS;
+    }
+    if (!ours.columns().equals(stock.columns())) {
+      return Finding.CHANGED_TYPE;
+    }
+    if (!ours.hasRowsOf(stock)) {
+      return ours.hasRowsOf(engines.duckDb(sql)) ? Finding.STOCK_WRONG : Finding.WRONG_ROWS;
+    }
+    return extraCalls(ours, stock, engines).isEmpty() ? Finding.SAME : Finding.EXTRA_CALL;
+  }
+
+  private Finding judgeError(Outcome ours, Outcome stock, Engines engines) {
+    if (!stock.ran()) {
+      return Finding.BOTH_FAIL;
+    }
+    if (ours.failedWith(Engines.Unsettled.class)) {
+      return Finding.UNSETTLED;
+    }
+    return ours.failedWith(ArithmeticException.class)
+            && engines.literal(sql).failedWith(ArithmeticException.class)
+        ? Finding.STOCK_SKIPS_ERROR
+        : Finding.NEW_ERROR;
+  }
+
+  /**
+   * A call is extra if it runs more often than in stock's plan and than in the query as written.
+   */
+  private List<String> extraCalls(Outcome ours, Outcome stock, Engines engines) {
+    List<String> beyondStock = beyond(ours, List.copyOf(ours.calls().elementSet()), stock);
+    if (beyondStock.isEmpty()) {
+      return beyondStock;
+    }
+    Outcome literal = engines.literal(sql);
+    return literal.ran() ? beyond(ours, beyondStock, literal) : List.of();
+  }
+
+  private static List<String> beyond(Outcome ours, List<String> calls, Outcome other) {
+    return calls.stream().filter(c -> ours.calls().count(c) > other.calls().count(c)).toList();
+  }
+
+  /** Runs the statement again, and says what each engine gave. */
+  String describe(Engines engines) {
+    Outcome ours = engines.whittle(sql, disabled);
+    Outcome stock = engines.stock(sql);
+    return "%s%n  off:     %s%n  Whittle: %s%n  stock:   %s%n  DuckDB:  %s%n  extra:   %s"
+        .formatted(
+            sql, disabled, ours, stock, engines.duckDb(sql), extraCalls(ours, stock, engines));
+  }
+}

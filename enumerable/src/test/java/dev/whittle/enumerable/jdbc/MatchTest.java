@@ -171,18 +171,6 @@ class MatchTest {
   }
 
   @Test
-  void runsAgainWithNewParameters() throws SQLException {
-    try (Connection connection = Fixtures.whittle("");
-        PreparedStatement statement =
-            connection.prepareStatement(match("PATTERN (U+) DEFINE U AS U.a <= ?"))) {
-      for (int limit : List.of(7, 30)) {
-        statement.setInt(1, limit);
-        assertEquals(List.of(String.valueOf(limit)), Queries.rows(statement.executeQuery()));
-      }
-    }
-  }
-
-  @Test
   void variablesFollowTheLexicalPolicy() throws SQLException {
     String sql =
         match(

@@ -12,8 +12,7 @@
   <description>JMH benchmarks. Not published.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
   </properties>
 

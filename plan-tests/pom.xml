@@ -11,6 +11,10 @@
   <artifactId>whittle-plan-tests</artifactId>
   <description>The golden plan test kit.</description>
 
+  <properties>
+    <module.name>dev.whittle.plantests</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.whittle</groupId>

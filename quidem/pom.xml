@@ -12,8 +12,7 @@
   <description>End-to-end SQL scripts, and differential and property tests. Not published.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>
@@ -31,6 +30,12 @@
       <groupId>net.hydromatic</groupId>
       <artifactId>quidem</artifactId>
       <version>0.12</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>sqlline</groupId>
+      <artifactId>sqlline</artifactId>
+      <version>1.12.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

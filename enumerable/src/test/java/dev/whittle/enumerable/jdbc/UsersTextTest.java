@@ -61,9 +61,10 @@ class UsersTextTest {
 
   /** Runs a query in which {@code NAME} and {@code TEXT} stand for the text. */
   private List<String> rows(String sql) throws SQLException {
+    String name = text.replace("\"", "\"\"").replace("\r\n", "!000d!000a");
     return Queries.sortedRows(
         connection,
-        sql.replace("NAME", '"' + text.replace("\"", "\"\"") + '"')
+        sql.replace("NAME", "U&\"" + name + "\" UESCAPE '!'")
             .replace("TEXT", "'" + text.replace("'", "''") + "'"));
   }
 

@@ -1,0 +1,189 @@
+package dev.whittle.quidem;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.whittle.enumerable.CompiledPrograms;
+import dev.whittle.fixture.Fixtures;
+import dev.whittle.fixture.Functions;
+import dev.whittle.fixture.Queries;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.WhittlePrograms;
+import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.expand.Expand.Branch;
+import dev.whittle.rules.expand.LogicalExpand;
+import dev.whittle.rules.reuse.CalcMarkRule;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.runtime.Hook;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.tools.Frameworks;
+import org.apache.calcite.tools.Planner;
+import org.apache.calcite.tools.Programs;
+import org.apache.calcite.tools.RelBuilder;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the code of the README and of the page on embedding. */
+class EmbeddingTest {
+  private static final String THREE_USES = "SELECT F(a) + 1, F(a) + 2 FROM t WHERE F(a) > 990";
+  private static final String JOIN = "SELECT l.nested.name FROM l JOIN r ON l.id = r.id";
+  private static final SqlOperator MY_IF = SqlStdOperatorTable.POWER;
+
+  private Connection stock;
+  private SchemaPlus schema;
+
+  @BeforeEach
+  void connect() throws SQLException {
+    stock = Fixtures.stock("");
+    schema = stock.unwrap(CalciteConnection.class).getRootSchema();
+  }
+
+  @AfterEach
+  void close() throws SQLException {
+    stock.close();
+  }
+
+  private RelNode plan(String sql) throws Exception {
+    Planner planner =
+        Frameworks.getPlanner(Frameworks.newConfigBuilder().defaultSchema(schema).build());
+    return planner.rel(planner.validate(planner.parse(sql))).project();
+  }
+
+  private static String withRule(RelOptRule rule, RelNode rel) {
+    return RelOptUtil.toString(
+        Programs.hep(List.of(rule), true, null).run(null, rel, null, List.of(), List.of()));
+  }
+
+  @Test
+  void readme() throws Exception {
+    RelNode rel = plan(THREE_USES);
+    RelOptPlanner planner = rel.getCluster().getPlanner();
+
+    planner.addRule(WhittleRules.NESTED_JOIN_TRANSPOSE);
+    RelNode lean = WhittlePrograms.optimize(rel);
+    DriverManager.getConnection("jdbc:whittle:lex=JAVA");
+
+    assertTrue(planner.getRules().contains(WhittleRules.NESTED_JOIN_TRANSPOSE));
+    assertTrue(RelOptUtil.toString(lean).contains("eager="));
+  }
+
+  @Test
+  void jdbc(@TempDir Path folder) throws Exception {
+    Path model =
+        Files.writeString(
+            folder.resolve("model.json"),
+            "{version: '1.0', schemas: [{name: 's', tables: [{name: 'v', type: 'view', sql: 'VALUES 7'}]}]}");
+
+    Connection connection = DriverManager.getConnection("jdbc:whittle:lex=JAVA;model=" + model);
+
+    try (connection) {
+      assertEquals(List.of("7"), Queries.rows(connection, "SELECT * FROM s.v"));
+    }
+  }
+
+  @Test
+  void frameworks() throws Exception {
+    String sql = THREE_USES;
+
+    Planner planner =
+        Frameworks.getPlanner(
+            Frameworks.newConfigBuilder()
+                .defaultSchema(schema)
+                .programs(CompiledPrograms.standard(ReusePolicy.DEFAULT))
+                .build());
+    RelNode logical = planner.rel(planner.validate(planner.parse(sql))).project();
+    RelTraitSet enumerable = logical.getTraitSet().replace(EnumerableConvention.INSTANCE);
+    RelNode physical = planner.transform(0, enumerable, logical);
+
+    Functions.reset();
+    assertEquals(List.of("1001, 1002"), Queries.rows(stock, physical));
+    assertEquals(100, Functions.calls());
+  }
+
+  @Test
+  void hep() throws Exception {
+    RelNode rel = plan(THREE_USES);
+
+    HepPlanner planner =
+        new HepPlanner(HepProgram.builder().addRuleCollection(WhittleRules.all()).build());
+    planner.setRoot(rel);
+    RelNode lean = planner.findBestExp();
+
+    assertEquals(2, RelOptUtil.toString(lean).split("F\\(").length, RelOptUtil.toString(lean));
+  }
+
+  @Test
+  void volcano() throws SQLException {
+    String before = Queries.plan(stock, JOIN);
+    Consumer<RelOptPlanner> register =
+        planner -> {
+          WhittleRules.all().forEach(planner::addRule);
+        };
+    try (Hook.Closeable ignored = Hook.PLANNER.addThread(register)) {
+      String after = Queries.plan(stock, JOIN);
+      assertTrue(before.indexOf(".NAME") < before.indexOf("Join"), before);
+      assertTrue(after.indexOf(".NAME") > after.indexOf("Join"), after);
+      assertEquals(List.of("ant", "null"), Queries.sortedRows(stock, JOIN));
+    }
+  }
+
+  private static boolean isCheap(SqlOperator operator) {
+    return operator.getName().equals("ORZERO");
+  }
+
+  @Test
+  void policy() throws Exception {
+    ReusePolicy policy =
+        ReusePolicy.DEFAULT
+            .withCosts(call -> isCheap(call.getOperator()) ? 1 : ReusePolicy.DEFAULT.cost(call))
+            .withLazyOperator(MY_IF);
+    RelOptRule mark = CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule();
+
+    assertFalse(withRule(mark, plan("SELECT ORZERO(a), -ORZERO(a) FROM t")).contains("eager="));
+    assertTrue(
+        withRule(mark, plan("SELECT POWER(b, F(a)), POWER(c, F(a)) FROM t")).contains("lazy="));
+  }
+
+  @Test
+  void expand() throws SQLException {
+    RelBuilder builder =
+        RelBuilder.create(Frameworks.newConfigBuilder().defaultSchema(schema).build())
+            .values(new String[] {"a", "b"}, 1, 2);
+    RexNode a = builder.field("a");
+    RexNode b = builder.field("b");
+    RexNode noA = builder.getRexBuilder().makeNullLiteral(a.getType());
+    RexNode noB = builder.getRexBuilder().makeNullLiteral(b.getType());
+    RelNode input = builder.build();
+
+    RelNode expand =
+        LogicalExpand.create(
+            input,
+            List.of(Branch.of(List.of(a, noB)), Branch.of(List.of(noA, b))),
+            List.of("a", "b"));
+
+    try (Connection connection = Fixtures.whittle("")) {
+      assertEquals(List.of("1, null, 0", "null, 2, 1"), Queries.rows(connection, expand));
+    }
+  }
+}

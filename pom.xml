@@ -191,6 +191,10 @@
           <version>3.5.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>examples/*/src/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>
@@ -246,6 +250,17 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+              <execution>
+                <id>examples</id>
+                <inherited>false</inherited>
+                <phase>validate</phase>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+                <configuration>
+                  <sourceDirectories>examples</sourceDirectories>
+                </configuration>
               </execution>
             </executions>
           </plugin>

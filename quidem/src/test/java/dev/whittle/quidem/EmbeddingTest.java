@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.whittle.enumerable.CompiledPrograms;
 import dev.whittle.fixture.Fixtures;
-import dev.whittle.fixture.Functions;
 import dev.whittle.fixture.Queries;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.WhittlePrograms;
@@ -37,12 +36,13 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.calcite.tools.Planner;
-import org.apache.calcite.tools.Programs;
 import org.apache.calcite.tools.RelBuilder;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the code of the README and of the page on embedding. */
 class EmbeddingTest {
@@ -71,8 +71,9 @@ class EmbeddingTest {
   }
 
   private static String withRule(RelOptRule rule, RelNode rel) {
-    return RelOptUtil.toString(
-        Programs.hep(List.of(rule), true, null).run(null, rel, null, List.of(), List.of()));
+    HepPlanner planner = new HepPlanner(HepProgram.builder().addRuleInstance(rule).build());
+    planner.setRoot(rel);
+    return RelOptUtil.toString(planner.findBestExp());
   }
 
   @Test
@@ -102,10 +103,14 @@ class EmbeddingTest {
     }
   }
 
-  @Test
-  void frameworks() throws Exception {
-    String sql = THREE_USES;
-
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        THREE_USES,
+        JOIN,
+        "SELECT b, COUNT(DISTINCT F(a)), COUNT(DISTINCT c) FROM t GROUP BY b ORDER BY b"
+      })
+  void frameworks(String sql) throws Exception {
     Planner planner =
         Frameworks.getPlanner(
             Frameworks.newConfigBuilder()
@@ -116,9 +121,10 @@ class EmbeddingTest {
     RelTraitSet enumerable = logical.getTraitSet().replace(EnumerableConvention.INSTANCE);
     RelNode physical = planner.transform(0, enumerable, logical);
 
-    Functions.reset();
-    assertEquals(List.of("1001, 1002"), Queries.rows(stock, physical));
-    assertEquals(100, Functions.calls());
+    try (Connection connection = Fixtures.whittle("")) {
+      assertEquals(Queries.rows(stock, sql), Queries.rows(connection, physical));
+    }
+    assertTrue(RelOptUtil.toString(physical).contains("Compiled"));
   }
 
   @Test

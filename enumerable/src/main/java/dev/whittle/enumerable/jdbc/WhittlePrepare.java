@@ -15,6 +15,7 @@ import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalcitePrepareImpl;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.runtime.Hook;
@@ -107,10 +108,17 @@ final class WhittlePrepare extends CalcitePrepareImpl {
           config.withTopDownGeneralDecorrelationEnabled(topDown));
     }
 
+    @Override
+    protected RelRoot trimUnusedFields(RelRoot root) {
+      return CompiledProgram.isFinished(root.rel) ? root : super.trimUnusedFields(root);
+    }
+
     /** The first step after conversion, and for a plan that was built by hand. */
     @Override
     public RelNode flattenTypes(RelNode rel, boolean restructure) {
-      return Handover.prepare(super.flattenTypes(rel, restructure));
+      return CompiledProgram.isFinished(rel)
+          ? rel
+          : Handover.prepare(super.flattenTypes(rel, restructure));
     }
   }
 }

@@ -10,7 +10,11 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.adapter.enumerable.EnumerableFilter;
+import org.apache.calcite.adapter.enumerable.EnumerableProject;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRules;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptLattice;
 import org.apache.calcite.plan.RelOptMaterialization;
 import org.apache.calcite.plan.RelOptPlanner;
@@ -54,6 +58,9 @@ public final class CompiledProgram implements Program {
       RelTraitSet required,
       List<RelOptMaterialization> materializations,
       List<RelOptLattice> lattices) {
+    if (isFinished(rel)) {
+      return rel;
+    }
     Program program =
         !required.contains(EnumerableConvention.INSTANCE)
             ? Programs.standard()
@@ -74,6 +81,20 @@ public final class CompiledProgram implements Program {
                 rules.isEnabled(WhittleRules.CALC_MARK) ? step(p -> p) : Programs.calc(METADATA),
                 step(new Implementer(rules)::implement));
     return program.run(planner, rel, required, materializations, lattices);
+  }
+
+  /**
+   * Returns whether a plan is this program's result. Calcite's steps would put logical operators
+   * below its physical ones, and then find no plan.
+   */
+  public static boolean isFinished(RelNode plan) {
+    return plan instanceof EnumerableRel
+        && !Plans.contains(
+            plan,
+            rel ->
+                rel.getConvention() == Convention.NONE
+                    || rel instanceof EnumerableProject
+                    || rel instanceof EnumerableFilter);
   }
 
   private static Program step(UnaryOperator<RelNode> step) {

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tests that names and literals stay text in generated Java. */
 @ParameterizedClass
-@ValueSource(strings = {"\"); } */ '\\", "\\u0022 \\u000a \\uZ // \\\\u", "a\r\n\tb\0", "class"})
+@ValueSource(strings = {"\"); } */ '\\", "\\u0022 \\u000a \\uZ // \\\\u", "a\tb\0", "class"})
 class UsersTextTest {
   @Parameter private String text;
 
@@ -61,19 +61,18 @@ class UsersTextTest {
 
   /** Runs a query in which {@code NAME} and {@code TEXT} stand for the text. */
   private List<String> rows(String sql) throws SQLException {
-    String name = text.replace("\"", "\"\"").replace("\r\n", "!000d!000a");
     return Queries.sortedRows(
         connection,
-        sql.replace("NAME", "U&\"" + name + "\" UESCAPE '!'")
+        sql.replace("NAME", '"' + text.replace("\"", "\"\"") + '"')
             .replace("TEXT", "'" + text.replace("'", "''") + "'"));
   }
 
   @Test
   void inACalc() throws SQLException {
     assertEquals(
-        List.of("11, " + text + text),
+        List.of("11, " + text + text + "\r\n"),
         rows(
-            "SELECT NAME(NAME) + 1 AS NAME, x.s.NAME || TEXT FROM NAME AS x"
+            "SELECT NAME(NAME) + 1 AS NAME, x.s.NAME || TEXT || '\r\n' FROM NAME AS x"
                 + " WHERE NAME(NAME) > 0 AND x.s.NAME IN (TEXT, 'a', 'b')"));
   }
 

@@ -39,7 +39,14 @@ class SqlLineTest {
     client.setOutputStream(bytes);
     client.setErrorStream(bytes);
     String[] arguments = {
-      "-u", "jdbc:whittle:model=" + model, "-n", "", "-p", "", "--outputFormat=csv", "--run=" + script
+      "-u",
+      "jdbc:whittle:model=" + model,
+      "-n",
+      "",
+      "-p",
+      "",
+      "--outputFormat=csv",
+      "--run=" + script
     };
 
     SqlLine.Status status = client.begin(arguments, InputStream.nullInputStream(), false);

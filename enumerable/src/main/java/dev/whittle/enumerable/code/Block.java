@@ -115,7 +115,7 @@ public final class Block {
    * @param optimize whether to inline temporaries. Calcite then also moves any operation on
    *     literals to a static field, where it runs whether or not a row needs it.
    */
-  public Expression splice(boolean optimize, Function<BlockBuilder, Expression> generator) {
+  Expression splice(boolean optimize, Function<BlockBuilder, Expression> generator) {
     BlockBuilder builder = builder(optimize);
     builder.add(Expressions.return_(null, generator.apply(builder)));
     List<Statement> written = builder.toBlock().statements;
@@ -124,7 +124,7 @@ public final class Block {
   }
 
   /** Adds the statements that one of Calcite's generators writes. */
-  public void splice(Consumer<BlockBuilder> generator) {
+  void splice(Consumer<BlockBuilder> generator) {
     BlockBuilder builder = builder(true);
     generator.accept(builder);
     statements.addAll(builder.toBlock().statements);

@@ -83,7 +83,7 @@ public final class Translator {
   }
 
   /** Returns the Java type in which Calcite's functions take a value. */
-  public Type javaType(RelDataType type) {
+  Type javaType(RelDataType type) {
     Type java = types.getJavaClass(SqlTypeUtil.isDatetime(type) ? types.toSql(type) : type);
     return java instanceof Class ? java : Object[].class;
   }
@@ -223,7 +223,7 @@ public final class Translator {
   }
 
   /** Returns a value in the form that Calcite's generators expect for its type. */
-  public Expression asOperand(Value value, RelDataType type) {
+  Expression asOperand(Value value, RelDataType type) {
     Type expected = javaType(type);
     boolean isNumber =
         Primitive.ofBoxOr(expected) != null

@@ -23,7 +23,7 @@ public record Value(Expression java, Expression isNull) {
     return new Value(java, Primitive.is(java.type) ? FALSE : Expressions.equal(java, NULL));
   }
 
-  public boolean mayBeNull() {
+  boolean mayBeNull() {
     return !isNull.equals(FALSE);
   }
 

@@ -95,7 +95,7 @@ public record FieldPath(int column, List<Hop> hops) implements Comparable<FieldP
     return hops.isEmpty();
   }
 
-  public boolean isPresence() {
+  boolean isPresence() {
     return !hops.isEmpty() && hops.get(hops.size() - 1) instanceof Hop.Presence;
   }
 

@@ -65,6 +65,6 @@ public final class LogicalExpand extends Expand {
   /** Gives a planner whose engine has no Expand a way to run one. */
   @Override
   public void register(RelOptPlanner planner) {
-    planner.addRule(ExpandToJoinRule.INSTANCE);
+    planner.addRule(ExpandAsJoin.RULE);
   }
 }

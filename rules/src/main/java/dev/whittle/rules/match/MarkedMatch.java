@@ -1,8 +1,10 @@
 package dev.whittle.rules.match;
 
+import dev.whittle.rules.fallback.FallbackRule;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
@@ -15,6 +17,12 @@ import org.apiguardian.api.API;
  * one.
  */
 public class MarkedMatch extends Match {
+  private static final RelOptRule UNMARK =
+      FallbackRule.of(
+          "MatchUnmarkRule",
+          MarkedMatch.class,
+          (match, b) -> match.clauses().writePlain(match, match.getInput()));
+
   private final Clauses clauses;
   private final boolean lazy;
 
@@ -60,7 +68,7 @@ public class MarkedMatch extends Match {
   @Override
   public void register(RelOptPlanner planner) {
     if (getConvention() == Convention.NONE) {
-      planner.addRule(MatchUnmarkRule.INSTANCE);
+      planner.addRule(UNMARK);
     }
   }
 

@@ -21,7 +21,7 @@ public record Position(String variable, boolean first, int skip, int shift, bool
   public static final Position CURRENT = new Position(ANY, false, 0, 0, false);
 
   /** Returns whether the row can be found without knowing which rows the match has taken. */
-  public boolean isRelativeToCurrent() {
+  boolean isRelativeToCurrent() {
     return shifted(-shift).equals(CURRENT);
   }
 

@@ -5,6 +5,7 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.fallback.FallbackRule;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,12 +14,14 @@ import java.util.function.Supplier;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelInput;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rel.logical.LogicalCalc;
 import org.apache.calcite.rex.RexLocalRef;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.util.Litmus;
@@ -31,6 +34,13 @@ import org.jspecify.annotations.Nullable;
  * this operator with a new program.
  */
 public class MarkedCalc extends Calc {
+  private static final RelOptRule UNMARK =
+      FallbackRule.of(
+          "CalcUnmarkRule",
+          MarkedCalc.class,
+          (calc, b) ->
+              LogicalCalc.create(calc.getInput(), calc.program.normalize(b.getRexBuilder(), null)));
+
   private final ReusePolicy policy;
   private final Supplier<Marks> marks = Suppliers.memoize(this::mark);
 
@@ -111,7 +121,7 @@ public class MarkedCalc extends Calc {
   @Override
   public void register(RelOptPlanner planner) {
     if (getConvention() == Convention.NONE) {
-      planner.addRule(CalcUnmarkRule.INSTANCE);
+      planner.addRule(UNMARK);
     }
   }
 

@@ -1,48 +1,28 @@
 package dev.whittle.rules.expand;
 
+import dev.whittle.rules.fallback.FallbackRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.plan.volcano.VolcanoPlanner;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.immutables.value.Value;
 
-/**
- * Offers Volcano standard operators in place of an Expand: a join with the list of branch numbers,
- * and a CASE for each column.
- */
-@Value.Enclosing
-final class ExpandToJoinRule extends RelRule<ExpandToJoinRule.Config>
-    implements TransformationRule {
-  static final ExpandToJoinRule INSTANCE =
-      new ExpandToJoinRule(
-          ImmutableExpandToJoinRule.Config.builder()
-              .operandSupplier(b -> b.operand(LogicalExpand.class).anyInputs())
-              .build());
+/** An Expand in standard operators: a join with the branch numbers, and a CASE for each column. */
+final class ExpandAsJoin {
+  static final RelOptRule RULE =
+      FallbackRule.of("ExpandToJoinRule", LogicalExpand.class, ExpandAsJoin::build);
 
-  private ExpandToJoinRule(Config config) {
-    super(config);
-  }
+  private ExpandAsJoin() {}
 
-  @Override
-  public boolean matches(RelOptRuleCall call) {
-    return call.getPlanner() instanceof VolcanoPlanner;
-  }
-
-  @Override
-  public void onMatch(RelOptRuleCall call) {
-    Expand expand = call.rel(0);
+  private static RelNode build(Expand expand, RelBuilder b) {
     List<Expand.Branch> branches = expand.branches();
     int id = expand.getInput().getRowType().getFieldCount();
-    RelBuilder b = call.builder();
     b.push(expand.getInput())
         .values(
             new String[] {Expand.BRANCH_ID}, IntStream.range(0, branches.size()).boxed().toArray())
@@ -82,7 +62,7 @@ final class ExpandToJoinRule extends RelRule<ExpandToJoinRule.Config>
               x -> x.gates().get(column) ? gateField.apply(column) : x.columns().get(column)));
     }
     columns.add(b.field(id));
-    call.transformTo(b.project(columns).convert(expand.getRowType(), true).build());
+    return b.project(columns).convert(expand.getRowType(), true).build();
   }
 
   /** Returns the expression that takes {@code value} of the branch numbered in field {@code id}. */
@@ -96,14 +76,5 @@ final class ExpandToJoinRule extends RelRule<ExpandToJoinRule.Config>
       operands.add(value.apply(branches.get(i)));
     }
     return operands.size() == 1 ? operands.get(0) : b.call(SqlStdOperatorTable.CASE, operands);
-  }
-
-  /** Rule configuration. */
-  @Value.Immutable
-  interface Config extends RelRule.Config {
-    @Override
-    default ExpandToJoinRule toRule() {
-      return new ExpandToJoinRule(this);
-    }
   }
 }

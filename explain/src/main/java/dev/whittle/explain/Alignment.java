@@ -33,6 +33,30 @@ final class Alignment {
     return steps;
   }
 
+  /** Sets elements that have no partner beside those of the other list at the same place. */
+  static <T> List<Step<T>> abreast(List<Step<T>> steps) {
+    List<Step<T>> rows = new ArrayList<>();
+    int freeBefore = 0;
+    int freeAfter = 0;
+    for (Step<T> step : steps) {
+      if (step.before() != null && step.after() != null) {
+        rows.add(step);
+        freeBefore = rows.size();
+        freeAfter = rows.size();
+        continue;
+      }
+      int row = step.after() == null ? freeBefore++ : freeAfter++;
+      if (row == rows.size()) {
+        rows.add(step);
+      } else if (step.after() == null) {
+        rows.set(row, new Step<>(step.before(), rows.get(row).after()));
+      } else {
+        rows.set(row, new Step<>(rows.get(row).before(), step.after()));
+      }
+    }
+    return rows;
+  }
+
   /** Returns, at {@code [i][j]}, the best total for the lists from {@code i} and {@code j} on. */
   private static <T> int[][] bestScores(
       List<T> before, List<T> after, ToIntBiFunction<T, T> likeness) {

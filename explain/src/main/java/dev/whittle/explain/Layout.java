@@ -10,7 +10,7 @@ final class Layout {
   private static final int WIDTH = 100;
 
   /** Tells an operator's further lines from its inputs. */
-  private static final String MARGIN = "  | ";
+  static final String MARGIN = "  | ";
 
   private final List<Clause> clauses = new ArrayList<>();
   private String title;
@@ -54,7 +54,7 @@ final class Layout {
   }
 
   /** Keeps a line break in a name or a literal from passing for a line of the plan. */
-  private static String escapeControls(String line) {
+  static String escapeControls(String line) {
     StringBuilder text = new StringBuilder();
     for (int i = 0; i < line.length(); i++) {
       char c = line.charAt(i);

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class OperatorPrinter {
   /** Prefixes that say how an operator runs in this JVM, not what it does. */
   private static final Pattern CONVENTION =
-      Pattern.compile("^(Logical|Enumerable|Bindable|Compiled|Marked)+(?=\\p{Lu})");
+      Pattern.compile("^(Logical|Enumerable|Bindable|Compiled|Marked|Pending)+(?=\\p{Lu})");
 
   /** How Flink and Whittle add to a table's name what has been pushed into it. */
   private static final Pattern PUSHED_DOWN = Pattern.compile("(\\w+)=\\[(.*)]", Pattern.DOTALL);
@@ -54,14 +54,17 @@ final class OperatorPrinter {
 
   private OperatorPrinter(RelNode rel) {
     this.rel = rel;
-    this.operator =
-        CONVENTION.matcher(rel.getRelTypeName()).replaceFirst("").replace("TableScan", "Scan");
+    this.operator = nameOf(rel);
     this.terms = Terms.of(rel::explain);
     this.columns = Columns.readBy(rel);
     this.expressions =
         new ExpressionPrinter(
             columns, rel instanceof Calc calc ? calc.getProgram().getExprList() : List.of());
     this.layout = new Layout(operator);
+  }
+
+  static String nameOf(RelNode rel) {
+    return CONVENTION.matcher(rel.getRelTypeName()).replaceFirst("").replace("TableScan", "Scan");
   }
 
   static PlanNode print(RelNode rel) {

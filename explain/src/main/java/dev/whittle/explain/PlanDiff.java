@@ -1,13 +1,13 @@
 package dev.whittle.explain;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.whittle.explain.Alignment.Step;
 import dev.whittle.explain.PlanNode.Placed;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What changed between two plans. Nodes are compared, not lines of text, so a node that only moved
@@ -25,18 +25,12 @@ public final class PlanDiff {
 
   private static final int SAME_OPERATOR = 1;
 
-  private final List<Line> lines = new ArrayList<>();
+  private final List<Step<Placed>> nodes;
+  private final List<Line> lines;
 
   private PlanDiff(PlanNode before, PlanNode after) {
-    for (Step<Placed> step : Alignment.of(before.topDown(), after.topDown(), PlanDiff::likeness)) {
-      if (step.before() == null) {
-        addAll(Change.ADDED, requireNonNull(step.after()));
-      } else if (step.after() == null) {
-        addAll(Change.REMOVED, step.before());
-      } else {
-        addPair(step.before(), step.after());
-      }
-    }
+    nodes = Alignment.of(before.topDown(), after.topDown(), PlanDiff::likeness);
+    lines = nodes.stream().flatMap(node -> unified(node).stream()).toList();
   }
 
   public static PlanDiff between(RelNode before, RelNode after) {
@@ -49,7 +43,7 @@ public final class PlanDiff {
 
   /** Returns the lines of both plans, top down. */
   public List<Line> lines() {
-    return List.copyOf(lines);
+    return lines;
   }
 
   /** Returns whether the two plans print differently. */
@@ -73,21 +67,45 @@ public final class PlanDiff {
     return a.lines().equals(b.lines()) ? SAME_NODE : SAME_OPERATOR;
   }
 
-  private void addAll(Change change, Placed placed) {
-    placed.node().lines().forEach(text -> lines.add(new Line(change, placed.depth(), text)));
+  /** Returns the two plans side by side: a row for each node, holding its aligned lines. */
+  List<List<Step<Line>>> rows() {
+    return Alignment.abreast(nodes).stream().map(PlanDiff::compare).toList();
   }
 
-  private void addPair(Placed before, Placed after) {
-    List<Step<String>> steps =
-        Alignment.of(before.node().lines(), after.node().lines(), (a, b) -> a.equals(b) ? 1 : 0);
-    for (Step<String> step : steps) {
-      Change change =
-          step.before() == null
-              ? Change.ADDED
-              : step.after() == null ? Change.REMOVED : Change.KEPT;
-      String text = requireNonNull(change == Change.REMOVED ? step.before() : step.after());
-      lines.add(new Line(change, after.depth(), text));
-    }
+  private static List<Line> unified(Step<Placed> pair) {
+    int depth = requireNonNullElse(pair.after(), pair.before()).depth();
+    return compare(pair).stream()
+        .map(step -> requireNonNullElse(step.after(), step.before()))
+        .map(line -> new Line(line.change(), depth, line.text()))
+        .toList();
+  }
+
+  /** Aligns the lines of two nodes. Each line has the depth that it has in its own plan. */
+  private static List<Step<Line>> compare(Step<Placed> pair) {
+    Placed before = pair.before();
+    Placed after = pair.after();
+    boolean related = before != null && after != null && likeness(before, after) > 0;
+    return Alignment.of(
+            linesOf(before, Change.REMOVED),
+            linesOf(after, Change.ADDED),
+            (a, b) -> related && a.text().equals(b.text()) ? 1 : 0)
+        .stream()
+        .map(
+            step ->
+                step.before() == null || step.after() == null
+                    ? step
+                    : new Step<>(kept(step.before()), kept(step.after())))
+        .toList();
+  }
+
+  private static List<Line> linesOf(@Nullable Placed placed, Change change) {
+    return placed == null
+        ? List.of()
+        : placed.node().lines().stream().map(t -> new Line(change, placed.depth(), t)).toList();
+  }
+
+  private static Line kept(Line line) {
+    return new Line(Change.KEPT, line.depth(), line.text());
   }
 
   /** Which of the two plans hold a line. */

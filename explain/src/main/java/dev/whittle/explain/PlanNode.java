@@ -2,6 +2,8 @@ package dev.whittle.explain;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.apache.calcite.rel.RelNode;
 
 /**
@@ -27,6 +29,24 @@ public record PlanNode(String operator, List<String> lines, List<PlanNode> input
   /** Describes {@code rel} and everything under it, as it is now. */
   public static PlanNode of(RelNode rel) {
     return OperatorPrinter.print(rel);
+  }
+
+  /** As {@link #of}, in the words of Calcite's own EXPLAIN: {@code LogicalProject(A=[$0])}. */
+  public static PlanNode inCalciteNotation(RelNode rel) {
+    RelNode node = rel.stripped();
+    StringJoiner terms = new StringJoiner(", ", "(", ")").setEmptyValue("");
+    Terms.of(node::explain).forEach(term -> terms.add(term.name() + "=[" + term.value() + "]"));
+    // A sub-query prints as several lines inside its term.
+    String text = node.getRelTypeName() + terms.toString().replace("\n", "\n" + Layout.MARGIN);
+    return new PlanNode(
+        operatorOf(node),
+        Pattern.compile("\n").splitAsStream(text).map(Layout::escapeControls).toList(),
+        node.getInputs().stream().map(PlanNode::inCalciteNotation).toList());
+  }
+
+  /** Returns the {@link #operator} of {@code rel}, without describing its inputs. */
+  public static String operatorOf(RelNode rel) {
+    return OperatorPrinter.nameOf(rel.stripped());
   }
 
   /** Returns the whole plan, indented, with a line break after each line. */

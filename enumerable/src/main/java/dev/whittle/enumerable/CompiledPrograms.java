@@ -6,6 +6,7 @@ import dev.whittle.enumerable.plan.RuleChoice;
 import dev.whittle.rex.ReusePolicy;
 import java.util.Set;
 import org.apache.calcite.tools.Program;
+import org.apiguardian.api.API;
 
 /** Programs that plan as the {@code jdbc:whittle:} driver does, for those who drive a planner. */
 public final class CompiledPrograms {
@@ -16,6 +17,12 @@ public final class CompiledPrograms {
    * compiled operators for Calc, Expand, Aggregate and Match.
    */
   public static Program standard(ReusePolicy policy) {
-    return new CompiledProgram(new RuleChoice(policy, Set.of(), Budget.Limits.DEFAULT));
+    return without(Set.of(), policy);
+  }
+
+  /** As {@link #standard}, with the rules of some names switched off. */
+  @API(status = API.Status.INTERNAL)
+  public static Program without(Set<String> disabled, ReusePolicy policy) {
+    return new CompiledProgram(new RuleChoice(policy, disabled, Budget.Limits.DEFAULT));
   }
 }

@@ -24,6 +24,16 @@ public final class Handover {
     return Seals.seal(Fence.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(rel))));
   }
 
+  /** Returns a plan without its fences and seals, for people to read. */
+  public static RelNode undo(RelNode rel) {
+    return Seals.open(unfence(rel));
+  }
+
+  private static RelNode unfence(RelNode rel) {
+    RelNode node = Plans.mapInputs(rel, Handover::unfence);
+    return node instanceof Fence fence ? fence.getInput() : node;
+  }
+
   /** Calcite spells a Calc out as trees, which takes for ever if it shares deeply. */
   private static RelNode stackHugeCalcs(RelNode rel) {
     if (!Plans.contains(rel, Handover::isHugeAsTree)) {

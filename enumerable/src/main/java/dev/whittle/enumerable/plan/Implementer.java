@@ -6,6 +6,7 @@ import dev.whittle.enumerable.operator.CompiledExpand;
 import dev.whittle.enumerable.operator.CompiledSort;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.reuse.Layer;
 import org.apache.calcite.adapter.enumerable.EnumerableAggregate;
@@ -17,9 +18,7 @@ import org.apache.calcite.adapter.enumerable.EnumerableProject;
 import org.apache.calcite.adapter.enumerable.EnumerableSort;
 import org.apache.calcite.adapter.enumerable.EnumerableValues;
 import org.apache.calcite.plan.Convention;
-import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelTraitSet;
-import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.InvalidRelException;
 import org.apache.calcite.rel.RelNode;
@@ -48,7 +47,10 @@ final class Implementer {
 
   RelNode implement(RelNode plan) {
     RelNode implemented = implementAll(carry(compileCalcs(plan)));
-    report(implemented);
+    if (report(implemented)) {
+      // A compiled Calc derives its marks from its expressions, so there is no plan without them.
+      Passes.fired(WhittleRules.CALC_MARK, implemented, implemented);
+    }
     return implemented;
   }
 
@@ -67,10 +69,7 @@ final class Implementer {
         || !Plans.contains(plan, rel -> rel instanceof Join || RuleChoice.keepsColumns(rel))) {
       return plan;
     }
-    HepProgram program = HepProgram.builder().addRuleInstance(rules.carry()).build();
-    HepPlanner planner = new HepPlanner(program, null, true, null, RelOptCostImpl.FACTORY);
-    planner.setRoot(plan);
-    return planner.findBestExp();
+    return Passes.run(HepProgram.builder().addRuleInstance(rules.carry()).build(), plan);
   }
 
   private RelNode implementAll(RelNode rel) {
@@ -91,6 +90,9 @@ final class Implementer {
     if (rel instanceof Expand expand) {
       Expand hoisted =
           rules.isEnabled(WhittleRules.EXPAND_HOIST) ? rules.hoist().hoist(expand) : expand;
+      if (!hoisted.equals(expand)) {
+        Passes.fired(WhittleRules.EXPAND_HOIST, expand, hoisted);
+      }
       return CompiledExpand.of(hoisted, implementLogical(hoisted.getInput()));
     }
     if (rel instanceof EnumerableAggregate
@@ -119,6 +121,7 @@ final class Implementer {
     RelNode expanded =
         rules.isEnabled(WhittleRules.AGGREGATE_EXPAND) ? rules.expand().expand(aggregate) : null;
     if (expanded != null) {
+      Passes.fired(WhittleRules.AGGREGATE_EXPAND, aggregate, expanded);
       return implementLogical(expanded);
     }
     if (CompiledAggregate.supports(aggregate)) {
@@ -179,10 +182,13 @@ final class Implementer {
     return rel.getTraitSet().replace(EnumerableConvention.INSTANCE);
   }
 
-  private void report(RelNode rel) {
-    if (rel instanceof CompiledCalc) {
-      rules.mark().report(rel, Layer.read(new ExprGraph(), rel));
+  /** Tells listeners what is and is not shared, and returns whether anything is. */
+  private boolean report(RelNode rel) {
+    boolean shares =
+        rel instanceof CompiledCalc && rules.mark().report(rel, Layer.read(new ExprGraph(), rel));
+    for (RelNode input : rel.getInputs()) {
+      shares |= report(input);
     }
-    rel.getInputs().forEach(this::report);
+    return shares;
   }
 }

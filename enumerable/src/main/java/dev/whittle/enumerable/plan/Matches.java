@@ -1,18 +1,17 @@
 package dev.whittle.enumerable.plan;
 
 import dev.whittle.enumerable.match.CompiledMatch;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.match.Clauses;
 import dev.whittle.rules.match.MarkedMatch;
 import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.match.Reads;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
-import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.hep.HepMatchOrder;
-import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.plan.hep.HepProgramBuilder;
 import org.apache.calcite.rel.RelNode;
@@ -53,9 +52,7 @@ public final class Matches {
       }
       HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
       MatchRules.marking().stream().filter(rules::isEnabled).forEach(program::addRuleInstance);
-      HepPlanner hep = new HepPlanner(program.build(), null, true, null, RelOptCostImpl.FACTORY);
-      hep.setRoot(unfence(rel));
-      RelNode marked = Fence.protect(pend(hep.findBestExp()));
+      RelNode marked = Fence.protect(pend(Passes.run(program.build(), unfence(rel))));
       return Programs.trim().run(planner, marked, required, materializations, lattices);
     };
   }

@@ -2,16 +2,15 @@ package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.NestedRules;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptLattice;
 import org.apache.calcite.plan.RelOptMaterialization;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
-import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -93,11 +92,6 @@ record Pruning(RuleChoice rules) implements Program {
   }
 
   private static RelNode apply(RelOptRule rule, RelNode rel) {
-    HepProgram program = HepProgram.builder().addRuleInstance(rule).build();
-    // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
-    boolean noDag = true;
-    HepPlanner planner = new HepPlanner(program, null, noDag, null, RelOptCostImpl.FACTORY);
-    planner.setRoot(rel);
-    return planner.findBestExp();
+    return Passes.run(HepProgram.builder().addRuleInstance(rule).build(), rel);
   }
 }

@@ -3,13 +3,12 @@ package dev.whittle.rules.nested;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.NestedTransposeRule.Config;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.hep.HepMatchOrder;
-import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexFieldAccess;
@@ -78,11 +77,7 @@ public final class NestedRules {
     if (!subQueries.sawFoldable && !holdsNested(outer)) {
       return outer;
     }
-    // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
-    boolean noDag = true;
-    HepPlanner planner = new HepPlanner(program, null, noDag, null, RelOptCostImpl.FACTORY);
-    planner.setRoot(outer);
-    RelNode pruned = planner.findBestExp();
+    RelNode pruned = Passes.run(program, outer);
     return pruned.deepEquals(rel) ? rel : pruned;
   }
 

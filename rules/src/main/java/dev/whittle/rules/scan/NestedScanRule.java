@@ -2,15 +2,14 @@ package dev.whittle.rules.scan;
 
 import com.google.common.collect.Lists;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.decision.Passes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -72,12 +71,7 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
     if (RelOptUtil.findAllTables(rel).stream().noneMatch(NestedScanRule::takesPaths)) {
       return rel;
     }
-    HepProgram program = HepProgram.builder().addRuleInstance(this).build();
-    // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
-    boolean noDag = true;
-    HepPlanner planner = new HepPlanner(program, null, noDag, null, RelOptCostImpl.FACTORY);
-    planner.setRoot(rel);
-    return planner.findBestExp();
+    return Passes.run(HepProgram.builder().addRuleInstance(this).build(), rel);
   }
 
   @Override

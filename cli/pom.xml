@@ -34,6 +34,12 @@
       <artifactId>calcite-babel</artifactId>
       <version>${calcite.version}</version>
     </dependency>
+    <!-- Calcite brings this version, but only at run time. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <version>1.11.0</version>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
@@ -44,9 +50,32 @@
       <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For the rule in the manual, which a test compiles. -->
+    <dependency>
+      <groupId>org.immutables</groupId>
+      <artifactId>value</artifactId>
+      <version>${immutables.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.findbugs</groupId>
+      <artifactId>jsr305</artifactId>
+      <version>3.0.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
+    <resources>
+      <!-- "whittle rules" describes each rule in the manual's words. -->
+      <resource>
+        <directory>../docs</directory>
+        <includes>
+          <include>rules.md</include>
+        </includes>
+        <targetPath>dev/whittle/cli</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>

@@ -34,5 +34,18 @@
       <artifactId>whittle-enumerable</artifactId>
       <type>test-jar</type>
     </dependency>
+    <!-- For the rule in the manual, which a test compiles. -->
+    <dependency>
+      <groupId>org.immutables</groupId>
+      <artifactId>value</artifactId>
+      <version>${immutables.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.findbugs</groupId>
+      <artifactId>jsr305</artifactId>
+      <version>3.0.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -10,6 +10,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.calcite.config.Lex;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.sql.fun.SqlLibrary;
@@ -19,6 +21,8 @@ import picocli.CommandLine.Option;
 
 /** The options that become connection properties. */
 final class ConnectionOptions {
+  private static final Pattern FUNCTION = Pattern.compile("([^=]+)=([^#]+)(?:#(.+))?");
+
   @Option(
       names = "--model",
       paramLabel = "FILE",
@@ -53,11 +57,10 @@ final class ConnectionOptions {
   private SqlConformanceEnum conformance = SqlConformanceEnum.DEFAULT;
 
   @Option(
-      names = "--disable",
-      paramLabel = "RULE",
-      split = ",",
-      description = "Rules of Whittle's to switch off.")
-  private List<String> disabledRules = new ArrayList<>();
+      names = "--function",
+      paramLabel = "NAME=CLASS[#METHOD]",
+      description = "A Java function; without a method, the class's eval. May be repeated.")
+  private List<String> functions = new ArrayList<>();
 
   /** Adds the Parquet tables, or the demo schema if the user brings no tables. */
   void addTablesTo(Database database) throws SQLException {
@@ -74,22 +77,23 @@ final class ConnectionOptions {
     }
   }
 
-  CalciteConnection connectToStock() throws SQLException {
-    return connect("jdbc:calcite:", properties());
+  void addFunctionsTo(Database database) {
+    for (String function : functions) {
+      Matcher parts = FUNCTION.matcher(function);
+      if (!parts.matches()) {
+        throw new BadInput(
+            "--function takes NAME=CLASS#METHOD, such as slug=com.acme.Text#slug, not " + function);
+      }
+      database.addFunction(parts.group(1), parts.group(2), parts.group(3));
+    }
   }
 
-  CalciteConnection connectToWhittle() throws SQLException {
-    Properties properties = properties();
-    properties.setProperty("disabledRules", String.join(",", disabledRules));
-    return connect("jdbc:whittle:", properties);
-  }
-
-  private CalciteConnection connect(String url, Properties properties) throws SQLException {
+  CalciteConnection connect(String url) throws SQLException {
     if (model != null && !Files.isRegularFile(model)) {
       throw new BadInput(model + ": no such file");
     }
     try {
-      Connection connection = DriverManager.getConnection(url, properties);
+      Connection connection = DriverManager.getConnection(url, properties());
       return connection.unwrap(CalciteConnection.class);
     } catch (SQLException | RuntimeException e) {
       if (model == null) {
@@ -113,9 +117,9 @@ final class ConnectionOptions {
       properties.setProperty("unquotedCasing", "UNCHANGED");
       properties.setProperty("caseSensitive", "false");
     }
-    StringBuilder functions = new StringBuilder(SqlLibrary.STANDARD.fun);
-    libraries.forEach(library -> functions.append(',').append(library.fun));
-    properties.setProperty("fun", functions.toString());
+    StringBuilder fun = new StringBuilder(SqlLibrary.STANDARD.fun);
+    libraries.forEach(library -> fun.append(',').append(library.fun));
+    properties.setProperty("fun", fun.toString());
     properties.setProperty("conformance", conformance.name());
     return properties;
   }

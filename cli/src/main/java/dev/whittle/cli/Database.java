@@ -5,17 +5,27 @@ import java.util.List;
 import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.jdbc.CalciteSchema;
-import org.apache.calcite.schema.Function;
+import org.apache.calcite.model.ModelHandler;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.impl.AbstractSchema;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.parser.SqlParserUtil;
+import org.apache.calcite.tools.Programs;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /** A connection through each driver, both over the same tables. */
-record Database(CalciteConnection stock, CalciteConnection whittle) {
+record Database(CalciteConnection stock, CalciteConnection whittle, Rules rules) {
+  Engine stockEngine() {
+    return new Engine("stock Calcite", stock, ExtraRules.NONE, Programs.standard());
+  }
+
+  Engine whittleEngine() {
+    return new Engine("Whittle", whittle, rules.extra(), rules.program());
+  }
+
   void create(CreateTable create) throws SQLException {
     add(create, new ListTable(create.rowType(), false));
   }
@@ -46,9 +56,17 @@ record Database(CalciteConnection stock, CalciteConnection whittle) {
     }
   }
 
-  void add(String name, Function function) {
-    stock.getRootSchema().add(name, function);
-    whittle.getRootSchema().add(name, function);
+  /** Adds a function as a model does, under the name that an unquoted {@code name} stands for. */
+  void addFunction(String name, String className, @Nullable String method) {
+    String cased = SqlParserUtil.toCase(name, stock.config().unquotedCasing());
+    for (CalciteConnection connection : List.of(stock, whittle)) {
+      try {
+        ModelHandler.addFunctions(
+            connection.getRootSchema(), cased, List.of(), className, method, /* upCase= */ false);
+      } catch (RuntimeException | LinkageError e) {
+        throw new BadInput("cannot load the function " + name + ": " + Problem.of(e).message());
+      }
+    }
   }
 
   ListTable find(SqlIdentifier name) throws SQLException {

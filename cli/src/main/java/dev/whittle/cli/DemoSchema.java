@@ -1,16 +1,11 @@
 package dev.whittle.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
-import org.apache.calcite.avatica.util.Casing;
-import org.apache.calcite.schema.impl.ScalarFunctionImpl;
-import org.apache.calcite.sql.parser.SqlParserUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A small shop with nested data, the same on every run. */
@@ -59,10 +54,7 @@ final class DemoSchema {
     add(database, CUSTOMERS, CUSTOMER_COUNT, demo::customer);
     add(database, ORDERS, ORDER_COUNT, demo::order);
     add(database, EVENTS, EVENT_COUNT, demo::event);
-    Casing casing = database.stock().config().unquotedCasing();
-    database.add(
-        SqlParserUtil.toCase("parse_ts", casing),
-        requireNonNull(ScalarFunctionImpl.create(DemoFunctions.class, "parseTs")));
+    database.addFunction("parse_ts", DemoFunctions.class.getName(), "parseTs");
   }
 
   private static void add(

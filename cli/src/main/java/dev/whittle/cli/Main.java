@@ -2,10 +2,13 @@ package dev.whittle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.List;
 import org.apiguardian.api.API;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code whittle} command. */
@@ -13,11 +16,15 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "whittle",
     description = "Takes wasted work out of Calcite query plans.",
-    subcommands = {ExplainCommand.class, RunCommand.class},
+    subcommands = {ExplainCommand.class, RunCommand.class, RulesCommand.class},
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
+    abbreviateSynopsis = true,
     scope = ScopeType.INHERIT)
 public final class Main {
+  /** Calcite recurses once for each level of an expression, so long ones need a deep stack. */
+  private static final long STACK_BYTES = 16 << 20;
+
   static {
     // Calcite reads these once. Its default, ISO-8859-1, rejects most of the world's literals.
     System.getProperties().putIfAbsent("calcite.default.charset", "UTF-8");
@@ -28,26 +35,51 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    System.exit(
-        execute(
-            new PrintWriter(System.out, false, UTF_8),
-            new PrintWriter(System.err, true, UTF_8),
-            args));
+    CommandLine command =
+        commandLine(
+            new PrintWriter(System.out, false, UTF_8), new PrintWriter(System.err, true, UTF_8));
+    command.setExecutionStrategy(Main::runInFitJvm);
+    Thread thread = new Thread(null, () -> System.exit(command.execute(args)), "main", STACK_BYTES);
+    thread.setUncaughtExceptionHandler(
+        (unused, error) -> {
+          command.getOut().flush();
+          command.getErr().println("whittle: " + error);
+          System.exit(CommandLine.ExitCode.SOFTWARE);
+        });
+    thread.start();
   }
 
-  /** Runs a command, and returns its exit code. */
+  /** Runs a command in this JVM, and returns its exit code. */
   static int execute(PrintWriter out, PrintWriter err, String... args) {
+    return commandLine(out, err).execute(args);
+  }
+
+  private static CommandLine commandLine(PrintWriter out, PrintWriter err) {
     return new CommandLine(new Main())
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .setUsageHelpWidth(100)
         .setExecutionExceptionHandler(
             (error, command, parsed) -> {
               err.println("whittle: " + Problem.of(error).message());
               return CommandLine.ExitCode.USAGE;
-            })
-        .execute(args);
+            });
+  }
+
+  private static int runInFitJvm(ParseResult parsed) {
+    List<CommandLine> commands = parsed.asCommandLineList();
+    CommandLine last = commands.get(commands.size() - 1);
+    if (last.getCommand() instanceof ScriptCommand script
+        && Relaunch.isNeeded(script.classPath())) {
+      try {
+        return Relaunch.run(script.classPath(), parsed.originalArgs());
+      } catch (BadInput | IOException | InterruptedException e) {
+        throw new CommandLine.ExecutionException(last, "cannot start Java", e);
+      }
+    }
+    return new CommandLine.RunLast().execute(parsed);
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -1,8 +1,11 @@
 package dev.whittle.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +32,20 @@ record Prepared(PreparedStatement statement, @Nullable RelRoot root) implements 
           connection.prepareStatement(SHORTCUT.matcher(sql).matches() ? sql + " " : sql);
       // Materializations are planned first.
       return new Prepared(statement, Iterables.getLast(roots, null));
+    }
+  }
+
+  /** Returns the plan of a statement that is not EXPLAIN. */
+  RelRoot plan() {
+    return requireNonNull(root);
+  }
+
+  /** Runs the query to its end, and reads no value. */
+  void drain() throws SQLException {
+    try (ResultSet rows = statement.executeQuery()) {
+      while (rows.next()) {
+        // Only the plan's work is of interest.
+      }
     }
   }
 

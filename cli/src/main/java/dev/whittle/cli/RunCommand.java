@@ -1,6 +1,5 @@
 package dev.whittle.cli;
 
-import java.io.PrintWriter;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 
@@ -8,10 +7,10 @@ import picocli.CommandLine.Command;
 @Command(name = "run", description = "Runs each query through Whittle, and prints its rows.")
 final class RunCommand extends ScriptCommand {
   @Override
-  void handle(Statement statement, Database database, PrintWriter out) throws SQLException {
-    try (Prepared query = Prepared.of(statement.sql(), database.whittle())) {
-      RowPrinter.print(query.execute(), out);
+  void handle(Statement statement, Database database) throws SQLException {
+    try (Prepared query = database.whittleEngine().prepare(statement.sql())) {
+      RowPrinter.print(query.execute(), out());
     }
-    out.println();
+    out().println();
   }
 }

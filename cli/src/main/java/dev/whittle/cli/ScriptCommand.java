@@ -1,14 +1,18 @@
 package dev.whittle.cli;
 
+import com.google.common.base.Splitter;
+import java.io.File;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.calcite.jdbc.CalciteConnection;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -19,50 +23,95 @@ abstract class ScriptCommand implements Callable<Integer> {
 
   @Mixin private ConnectionOptions options;
 
+  @Mixin private RuleOptions ruleOptions;
+
+  @Option(
+      names = {"--classpath", "-cp"},
+      paramLabel = "PATH",
+      description = "Jars and folders with your own functions, schemas and rules, as for java.")
+  private List<String> classPath = new ArrayList<>();
+
   @Parameters(paramLabel = "FILE", description = "A SQL script in UTF-8, or - for standard input.")
   private Path file;
 
+  private int exitCode = ExitCode.OK;
+
   /** Does the command's work for a query. */
-  abstract void handle(Statement statement, Database database, PrintWriter out) throws SQLException;
+  abstract void handle(Statement statement, Database database) throws SQLException;
+
+  /** Returns whether the command needs plans that the driver can run. */
+  boolean runsPlans() {
+    return true;
+  }
+
+  /** Called before the first statement, once the options and the files have proved usable. */
+  void begin() {}
+
+  void failed(Statement statement, Problem problem) {}
+
+  void end() {}
+
+  final List<String> classPath() {
+    Splitter entries = Splitter.on(File.pathSeparatorChar).omitEmptyStrings();
+    return classPath.stream().flatMap(entries::splitToStream).toList();
+  }
+
+  final PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  final PrintWriter err() {
+    return spec.commandLine().getErr();
+  }
+
+  /** Reports a problem on standard error, and makes the command fail. */
+  final void complain(Statement statement, Problem problem) {
+    out().flush();
+    err().println(statement.report(problem));
+    exitCode = ExitCode.SOFTWARE;
+  }
 
   @Override
-  public Integer call() throws SQLException {
-    PrintWriter out = spec.commandLine().getOut();
-    try (CalciteConnection whittle = options.connectToWhittle();
-        CalciteConnection stock = options.connectToStock()) {
+  public final Integer call() throws SQLException {
+    Rules rules = ruleOptions.resolve();
+    if (runsPlans() && rules.isForOtherEngine()) {
+      throw new BadInput(
+          "CalcStackRule is for other engines; see its plan with explain --plan logical,"
+              + " without --analyze");
+    }
+    try (CalciteConnection whittle = options.connect("jdbc:whittle:");
+        CalciteConnection stock = options.connect("jdbc:calcite:")) {
       List<Statement> statements = Script.read(file, stock.config().quoting());
       if (statements.isEmpty()) {
         throw new BadInput(file + ": no SQL statements");
       }
-      Database database = new Database(stock, whittle);
+      Database database = new Database(stock, whittle, rules);
       options.addTablesTo(database);
-      int exitCode = ExitCode.OK;
-      for (Statement statement : statements) {
-        if (!attempt(statement, database, out)) {
-          exitCode = ExitCode.SOFTWARE;
-        }
-      }
+      options.addFunctionsTo(database);
+      begin();
+      statements.forEach(statement -> attempt(statement, database));
+      end();
+      out().flush();
       return exitCode;
     }
   }
 
-  private boolean attempt(Statement statement, Database database, PrintWriter out) {
+  private void attempt(Statement statement, Database database) {
     try {
       if (statement.isCreate()) {
         database.create(CreateTable.parse(statement.sql(), database));
       } else if (statement.isUpdate()) {
         Insert.run(statement.sql(), database);
       } else {
-        handle(statement, database, out);
+        handle(statement, database);
       }
-      out.flush();
-      return true;
+      out().flush();
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
       // Calcite throws AssertionError for some SQL that it does not support, and generated code
       // throws ExceptionInInitializerError for a constant such as 1 / 0.
-      out.flush();
-      spec.commandLine().getErr().println(statement.report(Problem.of(e)));
-      return false;
+      Problem problem = Problem.of(e);
+      failed(statement, problem);
+      complain(statement, problem);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.whittle.cli;
 
+import dev.whittle.cli.report.Explanation.Source;
 import java.util.regex.Pattern;
 
 /**
@@ -9,8 +10,17 @@ import java.util.regex.Pattern;
  */
 record Statement(String file, int line, int column, String sql) {
   private static final Pattern CREATE = Pattern.compile("(?i)CREATE\\b");
+  private static final Pattern EXPLAIN = Pattern.compile("(?i)(EXPLAIN|DESCRIBE)\\b");
   private static final Pattern UPDATE =
       Pattern.compile("(?i)(INSERT|UPSERT|UPDATE|DELETE|MERGE)\\b");
+
+  Source source() {
+    return new Source(file, line, sql);
+  }
+
+  boolean isExplain() {
+    return EXPLAIN.matcher(sql).lookingAt();
+  }
 
   boolean isCreate() {
     return CREATE.matcher(sql).lookingAt();

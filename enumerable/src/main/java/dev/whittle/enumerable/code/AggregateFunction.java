@@ -3,6 +3,7 @@ package dev.whittle.enumerable.code;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.adapter.enumerable.AggContext;
 import org.apache.calcite.adapter.enumerable.AggImpState;
 import org.apache.calcite.adapter.enumerable.AggImplementor;
@@ -19,6 +20,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apiguardian.api.API;
@@ -28,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 @API(status = API.Status.INTERNAL)
 public final class AggregateFunction {
   private static final int CODE_SIZE = 3;
+
+  /** Others, such as ARG_MAX, need their arguments boxed just as their signature has them. */
+  private static final Set<SqlKind> TAKES_PRIMITIVES =
+      Set.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.MIN, SqlKind.MAX);
 
   private final Translator translator;
   private final AggregateCall call;
@@ -68,16 +74,17 @@ public final class AggregateFunction {
             .filter(Value::mayBeNull)
             .<Expression>map(v -> Expressions.not(v.isNull()))
             .toList();
-    block.when(Expressions.foldAnd(known), inner -> addArguments(state, args, true, inner));
+    boolean unbox = TAKES_PRIMITIVES.contains(call.getAggregation().getKind());
+    block.when(Expressions.foldAnd(known), inner -> addArguments(state, args, unbox, inner));
   }
 
-  private void addArguments(List<Expression> state, List<Value> args, boolean known, Block block) {
+  private void addArguments(List<Expression> state, List<Value> args, boolean unbox, Block block) {
     List<RexNode> refs = new ArrayList<>();
     List<Expression> inputs = new ArrayList<>();
     for (int i = 0; i < args.size(); i++) {
       RelDataType type = argTypes.get(i);
       Type unboxed = translator.notNullJavaType(type);
-      boolean primitive = known && Primitive.is(unboxed);
+      boolean primitive = unbox && Primitive.is(unboxed);
       refs.add(new RexInputRef(i, primitive ? translator.notNull(type) : type));
       inputs.add(
           block.let(

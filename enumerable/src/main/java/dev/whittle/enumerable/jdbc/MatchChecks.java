@@ -2,10 +2,12 @@ package dev.whittle.enumerable.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.Reads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -16,6 +18,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
@@ -24,11 +27,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses by name the forms of MATCH_RECOGNIZE that Calcite would ignore, or crash on. */
 final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
-  private final boolean inMeasures;
+  private static final Set<SqlKind> COUNTED = Set.of(SqlKind.FIRST, SqlKind.LAST);
+  private static final Set<SqlKind> STEPPED = Set.of(SqlKind.PREV, SqlKind.NEXT);
 
-  private MatchChecks(boolean inMeasures) {
-    this.inMeasures = inMeasures;
-  }
+  /** The innermost aggregate, FIRST or LAST around the node being visited. */
+  private @Nullable SqlCall around;
+
+  private MatchChecks() {}
 
   static void check(SqlMatchRecognize match, SqlValidator validator) {
     for (SqlNode key : keys(match)) {
@@ -39,13 +44,21 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
       if (!(key instanceof SqlIdentifier name) || scope.fullyQualify(name).suffix().size() != 1) {
         throw refusal(key, "a key that is not a column; compute it in a sub-query");
       }
-      if (validator.deriveType(scope, name.clone(name.getParserPosition())).isStruct()) {
-        throw refusal(key, "a struct as a key");
+      RelDataType type = validator.deriveType(scope, name.clone(name.getParserPosition()));
+      if (type.isStruct() || SqlTypeUtil.isCollection(type) || SqlTypeUtil.isMap(type)) {
+        throw refusal(key, "a struct, an array or a map as a key");
       }
     }
+    MatchRewriter.forEachName(
+        match.getPattern(),
+        variable -> {
+          if (variable.getSimple().equals(Position.ANY)) {
+            throw refusal(variable, "a variable named " + Position.ANY);
+          }
+        });
     checkNames(match, validator);
-    match.getMeasureList().accept(new MatchChecks(true));
-    match.getPatternDefList().accept(new MatchChecks(false));
+    match.getMeasureList().accept(new MatchChecks());
+    match.getPatternDefList().accept(new MatchChecks());
   }
 
   /** Returns the expressions of PARTITION BY and ORDER BY. */
@@ -78,8 +91,9 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
     if (call.isA(SqlKind.QUERY)) {
       throw refusal(call, "a sub-query");
     }
-    if (inMeasures && call.isA(Set.of(SqlKind.PREV, SqlKind.NEXT))) {
-      throw refusal(call, call.getKind() + " in MEASURES");
+    if (around != null && (call.isA(COUNTED) || (call.isA(STEPPED) && around.isA(COUNTED)))) {
+      String outer = around.isA(COUNTED) ? around.getKind().name() : "an aggregate";
+      throw refusal(call, call.getKind() + " inside " + outer);
     }
     switch (call.getKind()) {
       case OVER,
@@ -103,7 +117,11 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
             && call.getOperandList().stream().anyMatch(SqlNodeList.class::isInstance)) {
           throw refusal(call, "ORDER BY in an aggregate");
         }
-        return super.visit(call);
+        SqlCall outer = around;
+        around = call.isA(COUNTED) || call.getOperator().isAggregator() ? call : outer;
+        super.visit(call);
+        around = outer;
+        return null;
       }
     }
   }

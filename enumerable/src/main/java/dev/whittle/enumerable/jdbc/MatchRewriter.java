@@ -2,27 +2,20 @@ package dev.whittle.enumerable.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import dev.whittle.rules.match.Position;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlInternalOperator;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.OperandTypes;
-import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SqlValidator;
@@ -30,19 +23,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Respells the DEFINEs and the measures so that Calcite's own rewriting keeps their meaning. */
 final class MatchRewriter extends SqlShuttle {
-  /**
-   * Returns its operand. Calcite moves a navigation one level into a call, which makes {@code
-   * PREV(x + 1)} into {@code PREV(x) + PREV(1)}; this is the level that it may have.
-   */
-  static final SqlOperator HOLD =
-      new SqlInternalOperator(
-          "HOLD", SqlKind.OTHER_FUNCTION, 2, true, ReturnTypes.ARG0, null, OperandTypes.ANY);
-
   private final SqlValidator validator;
   private final RelDataType input;
 
   /** Each variable and subset as it was first spelled. */
   private final List<String> variables = new ArrayList<>();
+
+  /** There RUNNING is the only meaning, and Calcite refuses the word. */
+  private boolean inDefine;
 
   private MatchRewriter(SqlValidator validator, RelDataType input) {
     this.validator = validator;
@@ -55,13 +43,15 @@ final class MatchRewriter extends SqlShuttle {
     rewriter.declare(match.getPattern());
     rewriter.declare(match.getSubsetList());
     rewriter.declare(match.getAfter());
-    for (SqlNode definition : match.getPatternDefList()) {
-      rewriter.declare(((SqlCall) definition).operand(1));
-    }
-    for (SqlNode item : Iterables.concat(match.getPatternDefList(), match.getMeasureList())) {
-      SqlCall named = (SqlCall) item;
-      named.setOperand(0, named.operand(0).accept(rewriter));
-    }
+    match.getPatternDefList().forEach(item -> rewriter.declare(((SqlCall) item).operand(1)));
+    match.getMeasureList().forEach(rewriter::rewriteNamed);
+    rewriter.inDefine = true;
+    match.getPatternDefList().forEach(rewriter::rewriteNamed);
+  }
+
+  private void rewriteNamed(SqlNode item) {
+    SqlCall named = (SqlCall) item;
+    named.setOperand(0, rewritten(named.operand(0)));
   }
 
   /** Notes the variables under a node, and gives each one spelling. */
@@ -132,9 +122,10 @@ final class MatchRewriter extends SqlShuttle {
       return SqlStdOperatorTable.COUNT.createCall(at, anyRow);
     }
     return switch (call.getKind()) {
-      case PREV, NEXT -> step(call.operand(0), distance(call), at);
-      case FIRST, LAST ->
-          navigate(call.getOperator(), rewritten(call.operand(0)), call.operand(1), at);
+      case PREV, NEXT, FIRST, LAST ->
+          new Navigation(call.getOperator())
+              .createCall(at, rewritten(call.operand(0)), call.operand(1));
+      case RUNNING -> inDefine ? rewritten(call.operand(0)) : super.visit(call);
       case IN, NOT_IN -> expandIn(call);
       case DOT -> call.getOperator().createCall(at, rewritten(call.operand(0)), call.operand(1));
       default -> super.visit(call);
@@ -143,35 +134,6 @@ final class MatchRewriter extends SqlShuttle {
 
   private SqlNode rewritten(SqlNode node) {
     return requireNonNull(node.accept(this));
-  }
-
-  private static BigDecimal distance(SqlCall step) {
-    BigDecimal rows = step.<SqlLiteral>operand(1).getValueAs(BigDecimal.class);
-    return step.getKind() == SqlKind.PREV ? rows.negate() : rows;
-  }
-
-  /**
-   * Calcite counts the steps of {@code PREV(PREV(x))} twice, and reads PREV(B.x) as LAST(B.x, 1).
-   */
-  private SqlNode step(SqlNode operand, BigDecimal rows, SqlParserPos at) {
-    if (operand.isA(Set.of(SqlKind.PREV, SqlKind.NEXT))) {
-      return step(((SqlCall) operand).operand(0), rows.add(distance((SqlCall) operand)), at);
-    }
-    SqlNode from = rewritten(operand);
-    if (from instanceof SqlIdentifier) {
-      from = SqlStdOperatorTable.LAST.createCall(at, from, SqlLiteral.createExactNumeric("0", at));
-    }
-    SqlOperator operator = rows.signum() > 0 ? SqlStdOperatorTable.NEXT : SqlStdOperatorTable.PREV;
-    return navigate(
-        operator, from, SqlLiteral.createExactNumeric(rows.abs().toPlainString(), at), at);
-  }
-
-  private static SqlNode navigate(
-      SqlOperator operator, SqlNode operand, SqlNode offset, SqlParserPos at) {
-    boolean isPlain =
-        operand instanceof SqlIdentifier
-            || operand.isA(Set.of(SqlKind.FIRST, SqlKind.LAST, SqlKind.CLASSIFIER));
-    return operator.createCall(at, isPlain ? operand : HOLD.createCall(at, operand), offset);
   }
 
   /** Calcite converts a list only in a DEFINE, and only a short one. */

@@ -10,7 +10,9 @@ import java.util.List;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalMatch;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
@@ -78,6 +80,12 @@ final class WhittleConverter extends SqlToRelConverter {
   }
 
   @Override
+  public RelNode toRel(RelOptTable table, List<RelHint> hints) {
+    return super.toRel(
+        sqlValidator instanceof WhittleValidator ours ? ours.views().retyped(table) : table, hints);
+  }
+
+  @Override
   protected void convertMatchRecognize(Blackboard blackboard, SqlMatchRecognize match) {
     Blackboard own = createBlackboard(blackboard.scope, null, false);
     super.convertMatchRecognize(own, match);
@@ -87,8 +95,11 @@ final class WhittleConverter extends SqlToRelConverter {
 
   @Override
   protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard blackboard) {
-    if (node instanceof SqlCall call && call.getOperator().equals(MatchRewriter.HOLD)) {
-      return blackboard.convertExpression(call.operand(0));
+    if (node instanceof SqlCall call && call.getOperator() instanceof Navigation navigation) {
+      return navigation.toRex(
+          rexBuilder,
+          blackboard.convertExpression(call.operand(0)),
+          blackboard.convertExpression(call.operand(1)));
     }
     if (!(node instanceof SqlIdentifier name) || name.isStar()) {
       return null;

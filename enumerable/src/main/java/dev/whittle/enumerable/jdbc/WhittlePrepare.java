@@ -53,6 +53,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
   /** One statement being prepared. */
   private static final class Statement extends CalcitePreparingStmt {
     private final RelOptCluster cluster;
+    private final MatchViews views = new MatchViews(this);
 
     Statement(
         WhittlePrepare prepare,
@@ -92,7 +93,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
     protected SqlValidator createSqlValidator(
         CatalogReader catalog, UnaryOperator<SqlValidator.Config> transform) {
       return new WhittleValidator(
-          super.createSqlValidator(catalog, transform), (CalciteCatalogReader) catalog);
+          super.createSqlValidator(catalog, transform), (CalciteCatalogReader) catalog, views);
     }
 
     @Override

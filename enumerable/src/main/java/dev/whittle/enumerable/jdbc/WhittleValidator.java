@@ -2,6 +2,7 @@ package dev.whittle.enumerable.jdbc;
 
 import java.util.Set;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalciteSqlValidator;
 import org.apache.calcite.rel.type.RelDataType;
@@ -13,22 +14,36 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.validate.MatchRecognizeScope;
 import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.util.Static;
 
 /** Calcite's validator, with the care that MATCH_RECOGNIZE needs in order to run. */
 final class WhittleValidator extends CalciteSqlValidator {
   private static final Set<SqlKind> MAY_FIND_NO_ROW =
-      Set.of(
-          SqlKind.IDENTIFIER,
-          SqlKind.CLASSIFIER,
-          SqlKind.PREV,
-          SqlKind.NEXT,
-          SqlKind.FIRST,
-          SqlKind.LAST);
+      Set.of(SqlKind.IDENTIFIER, SqlKind.CLASSIFIER, SqlKind.PREV, SqlKind.LAST);
 
-  WhittleValidator(SqlValidator like, CalciteCatalogReader catalog) {
+  private final MatchViews views;
+
+  WhittleValidator(SqlValidator like, CalciteCatalogReader catalog, MatchViews views) {
     super(like.getOperatorTable(), catalog, (JavaTypeFactory) like.getTypeFactory(), like.config());
+    this.views = views;
+  }
+
+  MatchViews views() {
+    return views;
+  }
+
+  @Override
+  protected void validateNamespace(SqlValidatorNamespace namespace, RelDataType targetRowType) {
+    super.validateNamespace(namespace, targetRowType);
+    // The namespace of a table itself is the one without a node.
+    if (namespace.getNode() == null && namespace.getTable() instanceof RelOptTable table) {
+      RelOptTable retyped = views.retyped(table);
+      if (!retyped.getRowType().equals(table.getRowType())) {
+        namespace.setType(retyped.getRowType());
+      }
+    }
   }
 
   @Override
@@ -47,22 +62,22 @@ final class WhittleValidator extends CalciteSqlValidator {
   private void declareSubsets(SqlMatchRecognize match) {
     MatchRecognizeScope scope = (MatchRecognizeScope) getMatchRecognizeScope(match);
     MatchRewriter.forEachName(match.getPattern(), name -> scope.addPatternVar(name.getSimple()));
-    match
-        .getPatternDefList()
-        .forEach(
-            item -> scope.addPatternVar(((SqlCall) item).<SqlIdentifier>operand(1).getSimple()));
+    for (SqlNode definition : match.getPatternDefList()) {
+      requireInPattern(((SqlCall) definition).operand(1), scope);
+    }
     for (SqlNode subset : match.getSubsetList()) {
       MatchRewriter.forEachName(
-          ((SqlCall) subset).operand(1),
-          member -> {
-            if (!scope.getPatternVars().contains(member.getSimple())) {
-              throw newValidationError(member, Static.RESOURCE.unknownPattern(member.getSimple()));
-            }
-          });
+          ((SqlCall) subset).operand(1), member -> requireInPattern(member, scope));
       SqlIdentifier name = ((SqlCall) subset).operand(0);
       if (!scope.getPatternVars().add(name.getSimple())) {
         throw newValidationError(name, Static.RESOURCE.patternVarAlreadyDefined(name.getSimple()));
       }
+    }
+  }
+
+  private void requireInPattern(SqlIdentifier variable, MatchRecognizeScope scope) {
+    if (!scope.getPatternVars().contains(variable.getSimple())) {
+      throw newValidationError(variable, Static.RESOURCE.unknownPattern(variable.getSimple()));
     }
   }
 

@@ -1,7 +1,11 @@
 package dev.whittle.enumerable.matcher;
 
+import com.google.common.base.Equivalence;
 import com.google.common.collect.Lists;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +44,28 @@ public final class Automaton {
   public Automaton(Pattern pattern) {
     State accept = newState(State.ACCEPT);
     entry = new Compiler(false).compile(pattern, accept, accept);
+  }
+
+  /** Returns the variables whose rows depend on a choice, and not just on where a match begins. */
+  BitSet chosenVariables() {
+    State first = entry;
+    while (first.variable >= 0) {
+      first = first.next;
+    }
+    BitSet variables = new BitSet();
+    BitSet seen = new BitSet();
+    Deque<State> pending = new ArrayDeque<>(List.of(first));
+    while (!pending.isEmpty()) {
+      State state = pending.remove();
+      if (!seen.get(state.number)) {
+        seen.set(state.number);
+        pending.addAll(List.of(state.next, state.otherwise));
+        if (state.variable >= 0) {
+          variables.set(state.variable);
+        }
+      }
+    }
+    return variables;
   }
 
   State entry() {
@@ -100,7 +126,11 @@ public final class Automaton {
 
     State compile(Pattern pattern, State empty, State taken) {
       Exits exits = new Exits(canBeEmpty(pattern) ? empty : taken, taken);
-      List<Object> key = List.of(pattern, exits);
+      // The orders of a PERMUTE are many and alike, and would collide if hashed by value.
+      List<Object> key =
+          List.of(
+              pattern instanceof Pattern.Sequence ? Equivalence.identity().wrap(pattern) : pattern,
+              exits);
       State state = compiled.get(key);
       if (state == null) {
         state = build(pattern, exits);

@@ -23,6 +23,7 @@ public final class History {
     PATH
   }
 
+  private final BitSet chosen;
   private final Budget budget;
   private final List<RowSet> sets = new ArrayList<>();
 
@@ -37,13 +38,14 @@ public final class History {
 
   private Dependence dependence = Dependence.NOTHING;
 
-  public History(Budget budget) {
+  public History(Automaton automaton, Budget budget) {
+    this.chosen = automaton.chosenVariables();
     this.budget = budget;
   }
 
   /** Returns a view of the rows that some variables have taken. */
   public RowSet rowsOf(BitSet members) {
-    return view(members, Dependence.PATH);
+    return view(members, members.intersects(chosen) ? Dependence.PATH : Dependence.START);
   }
 
   /** Returns a view of all rows of the match. */

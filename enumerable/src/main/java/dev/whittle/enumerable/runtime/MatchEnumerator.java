@@ -44,7 +44,7 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
     this.partitions = partitions;
     this.interruptions = new Interruptions(context);
     Budget budget = new Budget(spec.limits(), interruptions);
-    this.history = new History(budget);
+    this.history = new History(spec.automaton(), budget);
     this.matcher = new Matcher(spec.automaton(), spec.toEnd(), this, history, budget);
     this.sets =
         spec.sets().stream()

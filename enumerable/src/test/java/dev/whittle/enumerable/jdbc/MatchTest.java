@@ -23,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.impl.ViewTable;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.tools.Frameworks;
@@ -61,7 +62,8 @@ class MatchTest {
         "PATTERN (U+ W) DEFINE U AS U.a > 0, W AS W.a < 0 AND SUM(U.a) > 10",
         "PATTERN ((U+)+ W) DEFINE W AS W.a < 0",
         "PATTERN ((U | V)* W) DEFINE W AS W.a < PREV(W.a)",
-        "PATTERN ((U | V)* W) DEFINE W AS W.a < FIRST(a)"
+        "PATTERN ((U | V)* W) DEFINE W AS W.a < FIRST(a)",
+        "PATTERN (S (U | V)+ W) DEFINE W AS W.a < S.a"
       })
   void aFailingSearchTakesAFewStepsARow(String clauses) throws SQLException {
     assertEquals(List.of(), rows("matchMaxSteps=1500", match(clauses)));
@@ -132,7 +134,11 @@ class MatchTest {
           ORDER BY a NULLS FIRST PATTERN (A) DEFINE A AS TRUE; NULLS FIRST or NULLS LAST
           ORDER BY a + 1 PATTERN (A) DEFINE A AS TRUE; a key that is not a column
           PARTITION BY b MEASURES A.a AS b PATTERN (A) DEFINE A AS TRUE; two output columns named 'B'
-          MEASURES PREV(a) AS x PATTERN (A) DEFINE A AS TRUE; PREV in MEASURES
+          MEASURES FIRST(PREV(a)) AS x PATTERN (A) DEFINE A AS TRUE; PREV inside FIRST
+          MEASURES SUM(LAST(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; LAST inside an aggregate
+          MEASURES LAST(SUM(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; SUM inside an aggregate or a navigation
+          MEASURES LAST(A.a + B.a) AS x PATTERN (A B) DEFINE A AS TRUE; columns of different variables in one LAST
+          PATTERN (A) DEFINE A AS NEXT(a, -1) > 0; an offset of NEXT that is not a whole number from 0 up
           MEASURES COUNT(DISTINCT a) AS x PATTERN (A) DEFINE A AS TRUE; DISTINCT in an aggregate
           MEASURES ARRAY_AGG(a ORDER BY b) AS x PATTERN (A) DEFINE A AS TRUE; ORDER BY in an aggregate
           MEASURES SUM(a) FILTER (WHERE b = 1) AS x PATTERN (A) DEFINE A AS TRUE; FILTER
@@ -156,6 +162,7 @@ class MatchTest {
       strings = {
         "A{2000000000}",
         "(A{1000}){1000}",
+        "PERMUTE(A+, B+, C+, D+, E+, F+, G+, H+)",
         "PERMUTE(A+, B+, C+, D+, E+, F+, G+, H+, I+, J+, K+, L+)"
       })
   void refusesAPatternOfTooManyStates(String pattern) {
@@ -168,6 +175,43 @@ class MatchTest {
     String sql =
         match("PATTERN (A B?? C) DEFINE A AS TRUE").replace("PAST LAST ROW", "TO " + target);
     assertFails("AFTER MATCH SKIP TO " + target + " " + why, "", sql);
+  }
+
+  @Test
+  void refusesADefineOfNoVariable() {
+    assertFails("Unknown pattern 'Z'", "", match("PATTERN (A) DEFINE Z AS a > 1"));
+  }
+
+  @Test
+  void refusesKeysAndVariablesThatCannotWork() {
+    assertFails(
+        "an array or a map as a key",
+        "",
+        "SELECT * FROM (SELECT ARRAY[a] AS k FROM t) MATCH_RECOGNIZE (ORDER BY k PATTERN (A) DEFINE A AS TRUE)");
+    assertFails("a variable named *", "", match("PATTERN (A \"*\") DEFINE A AS TRUE"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"V", "VV"})
+  void aMeasureIsNullableThroughViews(String view) throws SQLException {
+    try (Connection connection = Fixtures.whittle("")) {
+      SchemaPlus root = connection.unwrap(CalciteConnection.class).getRootSchema();
+      Map.of(
+              "V",
+              "SELECT * FROM t MATCH_RECOGNIZE (ORDER BY a MEASURES A.a AS x, B.a AS y"
+                  + " PATTERN (A B?) DEFINE A AS a < 4, B AS a = 2)",
+              "VV",
+              "SELECT x, y FROM v WHERE y IS NULL OR x = 1")
+          .forEach(
+              (name, sql) ->
+                  root.add(name, ViewTable.viewMacro(root, sql, List.of(), List.of(name), false)));
+      assertEquals(
+          List.of("2", "3"),
+          Queries.rows(connection, "SELECT x FROM " + view + " WHERE y IS NULL"));
+      assertEquals(
+          List.of("1, 0"),
+          Queries.rows(connection, "SELECT COUNT(y), SUM(COALESCE(y, -1)) FROM " + view));
+    }
   }
 
   @Test

@@ -70,6 +70,7 @@ class MatchPropertyTest {
           new Formula<>("SUM(A.v)", m -> m.sum(m.rows("A"))),
           new Formula<>("FINAL SUM(U.v)", m -> m.sum(m.rows("AB", m.taken()))),
           new Formula<>("FIRST(C.v, 1)", m -> m.first("C", 1)),
+          new Formula<>("NEXT(A.v)", m -> m.last("A", 0, 1)),
           new Formula<>("B.v", m -> m.last("B", 0, 0)),
           new Formula<>(
               "LISTAGG(CLASSIFIER(), '')",
@@ -132,9 +133,14 @@ class MatchPropertyTest {
           """
           SELECT * FROM x MATCH_RECOGNIZE (PARTITION BY k ORDER BY i MEASURES FIRST(i) AS f, COUNT(*) AS n
           AFTER MATCH SKIP PAST LAST ROW PATTERN (%s) DEFINE A AS v < 2, B AS v IN (1, 2), C AS v <> 1)"""
-              .formatted(pattern.sql());
+              .formatted(withEveryVariable(pattern));
       assertEquals(expected, run(sql, partitions, ""), "seed " + seed + ": " + sql);
     }
+  }
+
+  /** A variable may be defined and read only if the pattern names it. */
+  private static String withEveryVariable(RandomPattern pattern) {
+    return "(" + pattern.sql() + ") A{0} B{0} C{0}";
   }
 
   private static List<List<Integer>> partitions(Random random, boolean withNulls) {
@@ -213,7 +219,7 @@ class MatchPropertyTest {
               allRows ? "ALL ROWS" : "ONE ROW",
               skipsPast ? "PAST LAST ROW" : "TO NEXT ROW",
               fromStart ? "^ " : "",
-              pattern.sql(),
+              withEveryVariable(pattern),
               toEnd ? " $" : "",
               minutes < 0 ? "" : "WITHIN INTERVAL '" + minutes + "' MINUTE",
               conditions.entrySet().stream()

@@ -111,6 +111,9 @@ public final class Reads {
   private final class Extractor extends NavigationShuttle {
     private final boolean inAggregate;
 
+    /** The variable of the navigation around the node being visited. */
+    private String navigated = Position.ANY;
+
     Extractor(boolean inAggregate) {
       this.inAggregate = inAggregate;
     }
@@ -127,7 +130,7 @@ public final class Reads {
     @Override
     public RexNode visitCall(RexCall call) {
       return switch (call.getKind()) {
-        case CLASSIFIER -> ref(new Read.Classifier(position(), call.getType()));
+        case CLASSIFIER -> ref(new Read.Classifier(rowOf(navigated), call.getType()));
         case MATCH_NUMBER -> ref(new Read.MatchNumber(call.getType()));
         default -> super.visitCall(call);
       };
@@ -139,15 +142,21 @@ public final class Reads {
         throw unsupported(call.getOperator().getName() + " inside an aggregate");
       }
       RexNode operand = call.getOperands().get(0);
+      if (call.getOperands().size() < 2) {
+        return operand.accept(this);
+      }
+      String variable = variableOf(call);
+      String outer = navigated;
+      navigated = variable;
       RexNode value = operand.accept(this);
-      if (value instanceof RexInputRef || isNavigation(operand) || call.getOperands().size() < 2) {
+      navigated = outer;
+      if (value instanceof RexInputRef || isNavigation(operand)) {
         return value;
       }
       // Without the row, PREV(COALESCE(x, 0)) is NULL and not 0.
       RelDataTypeFactory types = rexBuilder.getTypeFactory();
       RelDataType type = types.createTypeWithNullability(value.getType(), true);
-      Read exists =
-          new Read.Exists(rowOf(variableOf(call)), types.createSqlType(SqlTypeName.BOOLEAN));
+      Read exists = new Read.Exists(rowOf(variable), types.createSqlType(SqlTypeName.BOOLEAN));
       return rexBuilder.makeCall(
           type,
           SqlStdOperatorTable.CASE,
@@ -166,7 +175,7 @@ public final class Reads {
     @Override
     RexNode visitBadOffset(RexCall call) {
       throw unsupported(
-          "an offset of " + call.getOperator().getName() + " that is not a whole number");
+          "an offset of " + call.getOperator().getName() + " that is not a whole number from 0 up");
     }
 
     @Override

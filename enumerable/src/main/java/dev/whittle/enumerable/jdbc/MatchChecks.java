@@ -91,9 +91,10 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
     if (call.isA(SqlKind.QUERY)) {
       throw refusal(call, "a sub-query");
     }
-    if (around != null && (call.isA(COUNTED) || (call.isA(STEPPED) && around.isA(COUNTED)))) {
-      String outer = around.isA(COUNTED) ? around.getKind().name() : "an aggregate";
-      throw refusal(call, call.getKind() + " inside " + outer);
+    boolean picksRows = call.isA(COUNTED) || call.getOperator().isAggregator();
+    if (around != null && (picksRows || (call.isA(STEPPED) && around.isA(COUNTED)))) {
+      throw refusal(
+          call, call.getOperator().getName() + " inside " + around.getOperator().getName());
     }
     switch (call.getKind()) {
       case OVER,
@@ -118,7 +119,7 @@ final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
           throw refusal(call, "ORDER BY in an aggregate");
         }
         SqlCall outer = around;
-        around = call.isA(COUNTED) || call.getOperator().isAggregator() ? call : outer;
+        around = picksRows ? call : outer;
         super.visit(call);
         around = outer;
         return null;

@@ -135,8 +135,8 @@ class MatchTest {
           ORDER BY a + 1 PATTERN (A) DEFINE A AS TRUE; a key that is not a column
           PARTITION BY b MEASURES A.a AS b PATTERN (A) DEFINE A AS TRUE; two output columns named 'B'
           MEASURES FIRST(PREV(a)) AS x PATTERN (A) DEFINE A AS TRUE; PREV inside FIRST
-          MEASURES SUM(LAST(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; LAST inside an aggregate
-          MEASURES LAST(SUM(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; SUM inside an aggregate or a navigation
+          MEASURES SUM(LAST(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; LAST inside SUM
+          MEASURES LAST(SUM(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; SUM inside LAST
           MEASURES LAST(A.a + B.a) AS x PATTERN (A B) DEFINE A AS TRUE; columns of different variables in one LAST
           PATTERN (A) DEFINE A AS NEXT(a, -1) > 0; an offset of NEXT that is not a whole number from 0 up
           MEASURES COUNT(DISTINCT a) AS x PATTERN (A) DEFINE A AS TRUE; DISTINCT in an aggregate
@@ -145,7 +145,7 @@ class MatchTest {
           MEASURES SUM(a) OVER () AS x PATTERN (A) DEFINE A AS TRUE; OVER
           MEASURES GROUPING(a) AS x PATTERN (A) DEFINE A AS TRUE; GROUPING
           MEASURES COUNTIF(a > 1) AS x PATTERN (A) DEFINE A AS TRUE; the aggregate COUNTIF
-          MEASURES SUM(FIRST(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; FIRST inside an aggregate
+          MEASURES SUM(FIRST(A.a)) AS x PATTERN (A) DEFINE A AS TRUE; FIRST inside SUM
           PATTERN (A) DEFINE A AS a IN (SELECT id FROM l); a sub-query
           PATTERN (A) DEFINE A AS PREV(a, 1.5) > 0; an offset of PREV that is not a whole number
           PATTERN (A{3,2}) DEFINE A AS TRUE; the quantifier {3,2}

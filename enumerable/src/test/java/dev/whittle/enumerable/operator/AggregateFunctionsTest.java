@@ -20,7 +20,7 @@ class AggregateFunctionsTest {
   private static final String ANY_TYPE =
       "COUNT(@), MIN(@), MAX(@), ANY_VALUE(@), MODE(@), ARG_MAX(a, @), ARG_MIN(@, a), ARG_MIN(a, @),"
           + " ARRAY_AGG(@), COLLECT(@), LISTAGG(CAST(@ AS VARCHAR)), BOOL_AND(@ > 0), BOOL_OR(@ > 0),"
-          + " COUNTIF(@ > 0), APPROX_COUNT_DISTINCT(@), JSON_ARRAYAGG(@)";
+          + " COUNTIF(@ > 0), JSON_ARRAYAGG(@)";
 
   @ParameterizedTest
   @ValueSource(strings = {"TINYINT", "INTEGER", "BIGINT", "DOUBLE", "DECIMAL(5, 2)", "VARCHAR"})

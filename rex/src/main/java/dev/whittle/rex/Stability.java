@@ -20,7 +20,7 @@ public enum Stability {
   VOLATILE;
 
   public static Stability of(SqlOperator operator) {
-    if (!operator.isDeterministic() || isAnnotatedNonDeterministic(operator)) {
+    if (!operator.isDeterministic() || isRand(operator) || isAnnotatedNonDeterministic(operator)) {
       return VOLATILE;
     }
     return operator.isDynamicFunction() ? DYNAMIC : STABLE;
@@ -43,6 +43,11 @@ public enum Stability {
 
   Stability and(Stability other) {
     return compareTo(other) >= 0 ? this : other;
+  }
+
+  /** Calcite 1.36 calls RAND and RAND_INTEGER only dynamic. */
+  private static boolean isRand(SqlOperator operator) {
+    return operator.isDynamicFunction() && operator.getName().startsWith("RAND");
   }
 
   /** Calcite calls every Java function deterministic, whatever its annotations say. */

@@ -188,7 +188,8 @@ public abstract class Expand extends SingleRel {
 
   @Override
   public @Nullable RelOptCost computeSelfCost(RelOptPlanner planner, RelMetadataQuery mq) {
-    double rows = mq.getRowCount(this);
+    // Calcite 1.36's metadata takes any operator of one input to keep its row count.
+    double rows = estimateRowCount(mq);
     return planner.getCostFactory().makeCost(rows, rows * getRowType().getFieldCount(), 0);
   }
 

@@ -53,7 +53,7 @@ class ExpandTest {
   void gatedBranchCountsForHalfTheRows() {
     Expand expand = gated();
     var metadata = expand.getCluster().getMetadataQuery();
-    assertEquals(4, metadata.getRowCount(expand));
+    assertEquals(4, expand.estimateRowCount(metadata));
     assertEquals(12, expand.computeSelfCost(new VolcanoPlanner(), metadata).getCpu());
   }
 

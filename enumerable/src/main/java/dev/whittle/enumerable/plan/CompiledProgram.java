@@ -120,6 +120,8 @@ public final class CompiledProgram implements Program {
     planner.addRule(Matches.toEnumerable(rules));
     if (rules.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {
       takeOverDistinctAggregates(planner, rules.expand());
+    } else {
+      DistinctFallback.install(planner, aggregate -> true);
     }
     materializations.forEach(planner::addMaterialization);
     lattices.forEach(planner::addLattice);
@@ -137,13 +139,6 @@ public final class CompiledProgram implements Program {
             LogicalAggregate.class,
             rel -> isOurs.test(rel) && CompiledAggregate.hasImplementors(rel),
             PendingAggregate::of));
-    if (planner.removeRule(CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES)) {
-      planner.addRule(
-          CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES
-              .config
-              .withOperandSupplier(
-                  b -> b.operand(LogicalAggregate.class).predicate(isOurs.negate()).anyInputs())
-              .toRule());
-    }
+    DistinctFallback.install(planner, isOurs.negate());
   }
 }

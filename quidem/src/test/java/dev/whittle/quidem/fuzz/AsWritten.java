@@ -43,6 +43,12 @@ final class AsWritten extends RelHomogeneousShuttle {
               true,
               DefaultRelMetadataProvider.INSTANCE));
 
+  /** Plans as stock does, but with logic that its simplifier cannot see into. */
+  static final Program UNSIMPLIFIED =
+      Programs.sequence(
+          (planner, rel, traits, views, lattices) -> rel.accept(new AsWritten()),
+          Programs.standard());
+
   private static final Set<SqlKind> LOGIC = Set.of(SqlKind.CASE, SqlKind.AND, SqlKind.OR);
 
   private int hidden;

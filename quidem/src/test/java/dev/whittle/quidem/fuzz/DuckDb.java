@@ -37,7 +37,7 @@ final class DuckDb implements AutoCloseable {
     execute("CREATE MACRO tick() AS 1");
     execute("CREATE MACRO seen(t, r, v) AS CASE WHEN v IS NULL THEN 1 WHEN v <> 2 THEN v END");
     // Where ours throws this gives NULL, so DuckDB judges only runs that did not need the value.
-    execute("CREATE MACRO risky(t, r, v) AS 2 // seen(t, r, v)");
+    execute("CREATE MACRO risky(t, r, v) AS 2 // NULLIF(seen(t, r, v), 0)");
     for (Table table : tables.all()) {
       create(table);
     }

@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.plan.MulticastRelOptListener;
 import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
@@ -61,13 +62,33 @@ final class Engines implements AutoCloseable {
     return run(whittle, sql);
   }
 
+  /** Runs a statement in Whittle, without Calcite's rules that push a filter into a join. */
+  Outcome unpushed(Sql sql, List<String> disabledRules) {
+    Consumer<RelOptPlanner> remove =
+        planner ->
+            List.of(CoreRules.FILTER_INTO_JOIN, CoreRules.JOIN_CONDITION_PUSH)
+                .forEach(planner::removeRule);
+    try (Hook.Closeable ignored = Hook.PLANNER.addThread(remove)) {
+      return whittle(sql, disabledRules);
+    }
+  }
+
   Outcome stock(Sql sql) {
     return run(stock, sql);
   }
 
   /** Runs a statement in stock Calcite as it is written. */
   Outcome literal(Sql sql) {
-    Consumer<Holder<Program>> install = holder -> holder.set(AsWritten.PROGRAM);
+    return convertAsWritten(literal, sql, AsWritten.PROGRAM);
+  }
+
+  /** Runs a statement in stock Calcite with its planner, but not its simplifier. */
+  Outcome unsimplified(Sql sql) {
+    return convertAsWritten(stock, sql, AsWritten.UNSIMPLIFIED);
+  }
+
+  private Outcome convertAsWritten(Connection connection, Sql sql, Program program) {
+    Consumer<Holder<Program>> install = holder -> holder.set(program);
     Consumer<Holder<SqlToRelConverter.Config>> asWritten =
         holder ->
             holder.accept(
@@ -77,7 +98,7 @@ final class Engines implements AutoCloseable {
                         .addRelBuilderConfigTransform(b -> b.withBloat(-1).withSimplify(false)));
     try (Hook.Closeable a = Hook.PROGRAM.addThread(install);
         Hook.Closeable b = Hook.SQL2REL_CONVERTER_CONFIG_BUILDER.addThread(asWritten)) {
-      return run(literal, sql);
+      return run(connection, sql);
     }
   }
 

@@ -5,6 +5,10 @@ import static dev.whittle.quidem.fuzz.Sql.either;
 /** Makes random aggregate and window calls, each of which gives an INTEGER. */
 record RandomCalls(Choices choose, Scope scope, boolean usesValuesWhole) {
   String aggregate() {
+    return choose.part(() -> newAggregate());
+  }
+
+  private String newAggregate() {
     String distinct = choose.oneIn(3) ? "DISTINCT " : "";
     String filter = choose.oneIn(5) ? " FILTER (WHERE " + scope.condition(0) + ")" : "";
     String call =

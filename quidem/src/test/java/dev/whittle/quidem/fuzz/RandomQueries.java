@@ -63,6 +63,10 @@ final class RandomQueries {
 
   /** Returns a query of {@code width} columns, which are all numbers unless {@code nested}. */
   Query query(int depth, int width, boolean nested) {
+    return choose.part(() -> newQuery(depth, width, nested));
+  }
+
+  private Query newQuery(int depth, int width, boolean nested) {
     if (depth == 0 || !choose.oneIn(7)) {
       return select(sources.from(depth), depth, width, nested);
     }
@@ -117,16 +121,19 @@ final class RandomQueries {
     List<Value> values = scope.columns().stream().filter(c -> c.shape().isNested()).toList();
     while (columns.size() < width) {
       columns.add(
-          switch (nested ? choose.nextInt(8) : 0) {
-            case 0, 1, 2 -> number(scope.number(depth));
-            case 3 -> scope.value();
-            case 4 ->
-                new Value(
-                    "CAST(ROW((%s), (%s)) AS ROW(f0 INTEGER%3$s, f1 INTEGER%3$s))"
-                        .formatted(scope.number(0), scope.number(0), Sql.either(" NULL", "")),
-                    Shape.PAIR);
-            default -> values.isEmpty() ? scope.value() : choose.of(values);
-          });
+          choose.part(
+              () ->
+                  switch (nested ? choose.nextInt(8) : 0) {
+                    case 0, 1, 2 -> number(scope.number(depth));
+                    case 3 -> scope.value();
+                    case 4 ->
+                        new Value(
+                            "CAST(ROW((%s), (%s)) AS ROW(f0 INTEGER%3$s, f1 INTEGER%3$s))"
+                                .formatted(
+                                    scope.number(0), scope.number(0), Sql.either(" NULL", "")),
+                            Shape.PAIR);
+                    default -> values.isEmpty() ? scope.value() : choose.of(values);
+                  }));
     }
     return columns;
   }
@@ -195,7 +202,7 @@ final class RandomQueries {
   }
 
   private String where(Scope scope, int depth) {
-    return choose.nextBoolean() ? " WHERE " + scope.condition(depth) : "";
+    return choose.part(() -> choose.nextBoolean() ? " WHERE " + scope.condition(depth) : "");
   }
 
   private static Value number(String sql) {

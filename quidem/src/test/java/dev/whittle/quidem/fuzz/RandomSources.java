@@ -27,14 +27,23 @@ record RandomSources(RandomQueries queries, Tables tables) {
   }
 
   Source from(int depth) {
+    return choose().part(() -> joined(depth));
+  }
+
+  private Source joined(int depth) {
     Source source = item(depth);
     for (int joins = choose().of(List.of(0, 0, 0, 1, 1, depth)); joins > 0; joins--) {
-      source = join(source, depth);
+      Source left = source;
+      source = choose().part(() -> join(left, depth));
     }
     return source;
   }
 
   private Source item(int depth) {
+    return choose().part(() -> newItem(depth));
+  }
+
+  private Source newItem(int depth) {
     if (depth > 0 && choose().nextBoolean()) {
       return derived(queries.query(depth - 1, 2 + choose().nextInt(2), true));
     }

@@ -49,6 +49,10 @@ final class Scope {
 
   /** Returns a number that is read from a column. */
   String leaf() {
+    return choose.part(() -> newLeaf());
+  }
+
+  private String newLeaf() {
     Value value = choose.of(columns);
     while (value.shape().isNested()) {
       value = part(value);
@@ -84,6 +88,10 @@ final class Scope {
 
   /** Returns a number, where {@code depth} is how deeply sub-queries may nest. */
   String number(int depth) {
+    return choose.part(() -> newNumber(depth));
+  }
+
+  private String newNumber(int depth) {
     return switch (choose.nextInt(20)) {
       case 10, 11, 12 -> bind(expressions.number(1).sql());
       case 13, 14 -> bind(expressions.number(2).sql());
@@ -122,6 +130,10 @@ final class Scope {
   }
 
   String condition(int depth) {
+    return choose.part(() -> newCondition(depth));
+  }
+
+  private String newCondition(int depth) {
     return switch (choose.nextInt(16)) {
       case 3, 4 -> value().sql() + choose.of(" IS NULL", " IS NOT NULL");
       case 5, 6 -> bind(expressions.condition(0).sql());

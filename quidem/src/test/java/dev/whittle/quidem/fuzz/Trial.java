@@ -34,7 +34,16 @@ record Trial(Sql sql, List<String> disabled) {
     if (!ours.hasRowsOf(stock)) {
       return ours.hasRowsOf(engines.duckDb(sql)) ? Finding.STOCK_WRONG : Finding.WRONG_ROWS;
     }
-    return extraCalls(ours, stock, engines).isEmpty() ? Finding.SAME : Finding.EXTRA_CALL;
+    List<String> extra = extraCalls(ours, stock, engines);
+    if (extra.isEmpty()) {
+      return Finding.SAME;
+    }
+    if (beyond(ours, extra, engines.unsimplified(sql)).isEmpty()) {
+      return Finding.CALCITE_MOVES_CALL;
+    }
+    return isSparedWithoutPushing(stock, engines)
+        ? Finding.CALCITE_PUSHES_CALL
+        : Finding.EXTRA_CALL;
   }
 
   private Finding judgeError(Outcome ours, Outcome stock, Engines engines) {
@@ -44,10 +53,22 @@ record Trial(Sql sql, List<String> disabled) {
     if (ours.failedWith(Engines.Unsettled.class)) {
       return Finding.UNSETTLED;
     }
-    return ours.failedWith(ArithmeticException.class)
-            && engines.literal(sql).failedWith(ArithmeticException.class)
-        ? Finding.STOCK_SKIPS_ERROR
-        : Finding.NEW_ERROR;
+    if (!ours.failedWith(ArithmeticException.class)) {
+      return Finding.NEW_ERROR;
+    }
+    if (engines.literal(sql).failedWith(ArithmeticException.class)) {
+      return Finding.STOCK_SKIPS_ERROR;
+    }
+    if (engines.unsimplified(sql).failedWith(ArithmeticException.class)) {
+      return Finding.CALCITE_MOVES_CALL;
+    }
+    return isSparedWithoutPushing(stock, engines) ? Finding.CALCITE_PUSHES_CALL : Finding.NEW_ERROR;
+  }
+
+  /** Calcite can push more filters once a leaf is a column, as it does those on any column. */
+  private boolean isSparedWithoutPushing(Outcome stock, Engines engines) {
+    Outcome unpushed = engines.unpushed(sql, disabled);
+    return unpushed.ran() && extraCalls(unpushed, stock, engines).isEmpty();
   }
 
   /**

@@ -1,0 +1,50 @@
+package dev.whittle.quidem.fuzz;
+
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
+import java.io.PrintStream;
+import java.sql.SQLException;
+
+/** Runs one random statement for each seed, and prints each failure in its smallest form. */
+final class Fuzzer {
+  /** So many seeds share their tables, and so their connections. */
+  private static final int SEEDS_PER_SCHEMA = 100;
+
+  private static final int SEEDS_PER_REPORT = 1_000;
+
+  private final PrintStream out;
+  private final Multiset<Finding> counts = EnumMultiset.create(Finding.class);
+
+  Fuzzer(PrintStream out) {
+    this.out = out;
+  }
+
+  /** Returns how often each finding was made. */
+  Multiset<Finding> run(long firstSeed, long queries) throws SQLException {
+    long end = firstSeed + queries;
+    for (long seed = firstSeed; seed < end; ) {
+      long schema = Math.floorDiv(seed, SEEDS_PER_SCHEMA);
+      Tables tables = Tables.random(schema);
+      try (Engines engines = new Engines(tables)) {
+        for (; seed < Math.min(end, (schema + 1) * SEEDS_PER_SCHEMA); seed++) {
+          run(seed, tables, engines);
+          if (counts.size() % SEEDS_PER_REPORT == 0 || seed == end - 1) {
+            out.printf("Seeds %d to %d:%n", firstSeed, seed);
+            counts.forEachEntry((finding, n) -> out.printf("%9d  %s%n", n, finding.words));
+          }
+        }
+      }
+    }
+    return counts;
+  }
+
+  private void run(long seed, Tables tables, Engines engines) {
+    Choices choose = new Choices(seed);
+    Finding finding = Trial.random(choose, tables).judge(engines);
+    counts.add(finding);
+    if (finding.isFailure) {
+      Trial small = Shrinker.shrink(choose.made(), tables, t -> t.judge(engines) == finding);
+      out.printf("%s at seed %d: %s%n", finding.words, seed, small.describe(engines));
+    }
+  }
+}

@@ -26,6 +26,8 @@ import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rel.rules.PruneEmptyRules;
+import org.apache.calcite.rel.rules.PruneEmptyRules.RemoveEmptySingleRule.RemoveEmptySingleRuleConfig;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.tools.Programs;
 import org.apiguardian.api.API;
@@ -120,6 +122,7 @@ public final class CompiledProgram implements Program {
     planner.addRule(Matches.toEnumerable(rules));
     if (rules.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {
       takeOverDistinctAggregates(planner, rules.expand());
+      keepTotalsOfNoRows(planner);
     } else {
       DistinctFallback.install(planner, aggregate -> true);
     }
@@ -128,6 +131,16 @@ public final class CompiledProgram implements Program {
     planner.setRoot(rel);
     planner.setRoot(rel.getTraitSet().equals(required) ? rel : planner.changeTraits(rel, required));
     return planner.chooseDelegate().findBestExp();
+  }
+
+  /** Calcite's rule drops a ROLLUP over an input that it knows to be empty, with its total row. */
+  private static void keepTotalsOfNoRows(RelOptPlanner planner) {
+    if (planner.removeRule(PruneEmptyRules.AGGREGATE_INSTANCE)) {
+      planner.addRule(
+          RemoveEmptySingleRuleConfig.AGGREGATE
+              .withOperandFor(Aggregate.class, aggregate -> !aggregate.hasEmptyGroup())
+              .toRule());
+    }
   }
 
   private static void takeOverDistinctAggregates(

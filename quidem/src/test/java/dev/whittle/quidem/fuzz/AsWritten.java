@@ -49,6 +49,16 @@ final class AsWritten extends RelHomogeneousShuttle {
           (planner, rel, traits, views, lattices) -> rel.accept(new AsWritten()),
           Programs.standard());
 
+  /** Plans as stock does, but keeps the total row of a ROLLUP over no rows. */
+  static final Program WITH_TOTALS =
+      Programs.sequence(
+          Programs.subQuery(DefaultRelMetadataProvider.INSTANCE),
+          Programs.hep(
+              List.of(CoreRules.AGGREGATE_GROUPING_SETS_TO_UNION),
+              true,
+              DefaultRelMetadataProvider.INSTANCE),
+          UNSIMPLIFIED);
+
   private static final Set<SqlKind> LOGIC = Set.of(SqlKind.CASE, SqlKind.AND, SqlKind.OR);
 
   private int hidden;

@@ -87,6 +87,11 @@ final class Engines implements AutoCloseable {
     return convertAsWritten(stock, sql, AsWritten.UNSIMPLIFIED);
   }
 
+  /** As {@link #unsimplified}, with each grouping set as an aggregate of its own. */
+  Outcome withTotals(Sql sql) {
+    return convertAsWritten(stock, sql, AsWritten.WITH_TOTALS);
+  }
+
   private Outcome convertAsWritten(Connection connection, Sql sql, Program program) {
     Consumer<Holder<Program>> install = holder -> holder.set(program);
     Consumer<Holder<SqlToRelConverter.Config>> asWritten =

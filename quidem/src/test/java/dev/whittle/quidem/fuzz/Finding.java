@@ -10,6 +10,7 @@ enum Finding {
   STOCK_SKIPS_ERROR("stock's planner skips an error of the query as written", false),
   CALCITE_MOVES_CALL("Calcite adds a call that only its simplifier spares stock", false),
   CALCITE_PUSHES_CALL("Calcite pushes a call into a join, in our plan only", false),
+  STOCK_LOSES_TOTAL("a call runs for a total row that stock loses", false),
   WRONG_ROWS("WRONG ROWS", true),
   NEW_ERROR("NEW ERROR", true),
   EXTRA_CALL("EXTRA CALL", true),

@@ -41,6 +41,11 @@ record Trial(Sql sql, List<String> disabled) {
     if (beyond(ours, extra, engines.unsimplified(sql)).isEmpty()) {
       return Finding.CALCITE_MOVES_CALL;
     }
+    // That plan reads its input once for each set, so it cannot excuse a repeated call.
+    if (extra.stream().noneMatch(stock.calls()::contains)
+        && beyond(ours, extra, engines.withTotals(sql)).isEmpty()) {
+      return Finding.STOCK_LOSES_TOTAL;
+    }
     return isSparedWithoutPushing(stock, engines)
         ? Finding.CALCITE_PUSHES_CALL
         : Finding.EXTRA_CALL;

@@ -73,14 +73,15 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
 
   private @Nullable RelNode pruneOutput(Project project, Match match) {
     Clauses clauses = requireNonNull(Clauses.of(match));
-    ImmutableBitSet.Builder needed =
-        RelOptUtil.InputFinder.bits(project.getProjects(), null).rebuild();
     // Engines expect the partition keys, and then a measure if a match is one row.
-    needed.set(0, Math.min(clauses.passed().size(), match.getPartitionKeys().cardinality()));
-    if (!match.isAllRows() && needed.build().length() <= clauses.passed().size()) {
-      needed.set(0, Math.min(clauses.passed().size() + 1, match.getRowType().getFieldCount()));
+    int keys = Math.min(clauses.passed().size(), match.getPartitionKeys().cardinality());
+    ImmutableBitSet needed =
+        RelOptUtil.InputFinder.bits(project.getProjects(), null).union(ImmutableBitSet.range(keys));
+    if (!match.isAllRows() && needed.length() <= clauses.passed().size()) {
+      int withMeasure = Math.min(clauses.passed().size() + 1, match.getRowType().getFieldCount());
+      needed = needed.union(ImmutableBitSet.range(withMeasure));
     }
-    ImmutableBitSet used = atLeastOne(needed.build());
+    ImmutableBitSet used = atLeastOne(needed);
     if (!drops(match, match.getRowType(), used)) {
       return null;
     }

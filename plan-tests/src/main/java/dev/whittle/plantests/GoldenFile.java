@@ -30,7 +30,7 @@ final class GoldenFile {
 
   private GoldenFile(Path path, String text) {
     this.path = path;
-    this.original = List.of(text.split("(?<=\n)"));
+    this.original = List.of(text.split("(?<=\n)|(?<=\r)(?!\n)"));
     this.cases = GoldenParser.parse(path, text.replaceFirst("^\uFEFF", "").lines().toList());
   }
 
@@ -64,12 +64,17 @@ final class GoldenFile {
     }
   }
 
+  private static String lineBreakOf(String line) {
+    return line.replaceFirst("[^\r\n]*", "");
+  }
+
   private static void setDiff(List<String> lines, GoldenCase golden, List<String> diff) {
-    String lineBreak = lines.get(0).endsWith("\r\n") ? "\r\n" : "\n";
+    String lineBreak = lineBreakOf(lines.get(0));
     String body = String.join(lineBreak, diff) + lineBreak;
     Block old = golden.diff();
     if (old == null) {
-      String gap = lineBreak.repeat(lines.get(golden.lastLine() - 1).endsWith("\n") ? 1 : 2);
+      String gap =
+          lineBreak.repeat(lineBreakOf(lines.get(golden.lastLine() - 1)).isEmpty() ? 2 : 1);
       lines.add(golden.lastLine(), gap + "```diff" + lineBreak + body + "```" + lineBreak);
     } else {
       int first = old.place().line();

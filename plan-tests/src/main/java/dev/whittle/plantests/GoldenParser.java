@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the cases of a golden file. What looks like a check but is not one is an error. */
 final class GoldenParser {
   private static final Pattern HEADING = Pattern.compile("##\\s+(\\S.*)");
+  private static final Pattern ANY_SPACE = Pattern.compile("\\h");
   private static final Pattern FENCE = Pattern.compile("(`{3,}|~{3,})\\s*([^`\\s]*)[^`]*");
   private static final Pattern BULLET = Pattern.compile("[-*+]\\s+(.*)");
   private static final Pattern SETTING = Pattern.compile("[a-z]+:.*");
@@ -142,11 +143,18 @@ final class GoldenParser {
   }
 
   private boolean inSection() {
-    return read < lines.size() && !HEADING.matcher(lines.get(read).strip()).matches();
+    return read < lines.size() && !HEADING.matcher(peek()).matches();
   }
 
   private String next() {
-    return lines.get(read++).strip();
+    String line = peek();
+    read++;
+    return line;
+  }
+
+  /** Text that is pasted from a page has no-break spaces, and would otherwise pass for prose. */
+  private String peek() {
+    return ANY_SPACE.matcher(lines.get(read)).replaceAll(" ").strip();
   }
 
   private Place here() {

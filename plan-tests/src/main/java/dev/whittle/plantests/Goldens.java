@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -172,10 +173,7 @@ public final class Goldens {
       throw new IllegalArgumentException(folder.toAbsolutePath() + " is not a folder");
     }
     try (Stream<Path> all = Files.walk(folder)) {
-      List<Path> paths =
-          all.filter(path -> path.toString().endsWith(".md") && !path.endsWith("README.md"))
-              .sorted()
-              .toList();
+      List<Path> paths = all.filter(Goldens::isGoldenFile).sorted().toList();
       if (paths.isEmpty()) {
         throw new IllegalArgumentException(folder.toAbsolutePath() + " holds no golden files");
       }
@@ -183,6 +181,11 @@ public final class Goldens {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static boolean isGoldenFile(Path path) {
+    String name = String.valueOf(path.getFileName()).toLowerCase(Locale.ROOT);
+    return name.endsWith(".md") && !name.equals("readme.md");
   }
 
   private void checkCoverage(List<GoldenCase> cases) {

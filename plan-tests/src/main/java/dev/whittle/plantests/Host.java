@@ -61,7 +61,9 @@ final class Host {
       connection.prepareStatement(explain + query).close();
     } catch (SQLException e) {
       String cause = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
-      throw sql.place().fail("the query is not valid: " + cause.lines().findFirst().orElse(""));
+      String hint = query.contains("\u00a0") ? " (it has a no-break space, U+00A0)" : "";
+      throw sql.place()
+          .fail("the query is not valid" + hint + ": " + cause.lines().findFirst().orElse(""));
     }
     return Objects.requireNonNull(converted.get(), "the connection did not run Hook.CONVERTED");
   }

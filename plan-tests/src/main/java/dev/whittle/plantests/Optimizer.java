@@ -78,7 +78,7 @@ final class Optimizer {
       return isOnly("all", names) ? null : names.stream().map(this::find).toList();
     }
     String fileName = golden.place().file().getFileName().toString();
-    RelOptRule namesake = rules.get(fileName.replaceFirst("\\.md$", ""));
+    RelOptRule namesake = rules.get(fileName.replaceFirst("(?i)\\.md$", ""));
     return namesake == null ? null : List.of(namesake);
   }
 

@@ -137,6 +137,28 @@ class GoldensTest {
   }
 
   @Test
+  void anUpdateKeepsOldMacLineEndsAndNoBreakSpaces() throws IOException {
+    String head =
+        golden(FILTERED, "fires: FilterToCalcRule").replaceAll("(?m)^(##|-) ", "$1\u00a0");
+    write(head.replace('\n', '\r'));
+    assertEquals(List.of(), failures(kit().mode(UpdateMode.UPDATE)));
+    assertEquals((head + "\n" + DIFF).replace('\n', '\r'), read());
+  }
+
+  @Test
+  void aNoBreakSpaceInAQueryIsNamed() throws IOException {
+    write(golden(FILTERED.replace(' ', '\u00a0'), "fires: FilterToCalcRule"));
+    assertFails(kit(), ":3: the query is not valid (it has a no-break space, U+00A0)");
+  }
+
+  @Test
+  void anExtensionInCapitalsDoesNotHideAFile() throws IOException {
+    write(golden(FILTERED, "fires: FilterToCalcRule") + DIFF);
+    Files.writeString(folder.resolve("more.MD"), golden(FILTERED, "declines: FilterToCalcRule"));
+    assertEquals(1, failures(kit()).size());
+  }
+
+  @Test
   void anUpdateCannotApproveARuleThatStoppedFiring() throws IOException {
     write(golden("SELECT a FROM t", "fires: FilterToCalcRule"));
     assertFails(kit().mode(UpdateMode.UPDATE), ":7: FilterToCalcRule did not fire");

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.List;
 import org.apiguardian.api.API;
 import picocli.CommandLine;
@@ -60,12 +62,22 @@ public final class Main {
         .setErr(err)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Path.class, Main::path)
         .setUsageHelpWidth(100)
         .setExecutionExceptionHandler(
             (error, command, parsed) -> {
               err.println("whittle: " + Problem.of(error).message());
               return CommandLine.ExitCode.USAGE;
             });
+  }
+
+  private static Path path(String name) {
+    try {
+      return Path.of(name);
+    } catch (InvalidPathException e) {
+      throw new CommandLine.TypeConversionException(
+          e.getReason() + "; a name outside ASCII needs a UTF-8 locale, such as LC_ALL=C.UTF-8");
+    }
   }
 
   private static int runInFitJvm(ParseResult parsed) {

@@ -1,7 +1,11 @@
 package dev.whittle.cli;
 
+import static java.text.Normalizer.Form.NFC;
+import static java.text.Normalizer.Form.NFD;
+
 import com.google.common.base.Throwables;
 import dev.whittle.parquet.ParquetFileException;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,7 +45,25 @@ record Problem(int line, int column, String message) {
             context.getPosLine(), context.getPosColumn(), firstLine(context.getCause()));
       }
     }
+    // Calcite's "Unable to implement" holds its cause as a suppressed exception.
+    if (firstLine(root).startsWith("Unable to implement") && root.getSuppressed().length > 0) {
+      return new Problem(0, 0, "cannot implement the plan: " + of(root.getSuppressed()[0]).message);
+    }
     return new Problem(0, 0, firstLine(root));
+  }
+
+  /** Adds a cause that nobody could see: é as one character, and as e with an accent after it. */
+  Problem withAccentsOf(List<Statement> script) {
+    boolean quotesAccent =
+        !Normalizer.isNormalized(message, NFC) || !Normalizer.isNormalized(message, NFD);
+    boolean separates = script.stream().anyMatch(s -> !Normalizer.isNormalized(s.sql(), NFC));
+    return quotesAccent && separates
+        ? new Problem(
+            line,
+            column,
+            message
+                + " (the script has accents as separate characters, so names that look alike may differ)")
+        : this;
   }
 
   /** Drops the position in the message, which counts from the statement and not from the file. */
@@ -49,9 +71,17 @@ record Problem(int line, int column, String message) {
     Matcher stray = STRAY_CHARACTER.matcher(firstLine(error));
     if (stray.matches()) {
       int code = Integer.parseInt(stray.group(1));
-      return "unexpected character '%c' (U+%04X)".formatted(code, code);
+      if (Character.isSurrogate((char) code)) {
+        return "unexpected character, such as an emoji, outside quotes";
+      }
+      if (Character.isISOControl(code)) {
+        return "unexpected control character (U+%04X)".formatted(code);
+      }
+      String advice = Character.isLetter(code) ? "; put the name in quotes" : "";
+      return "unexpected character '%c' (U+%04X)%s".formatted(code, code, advice);
     }
     return firstLine(error)
+        .replaceFirst("^Lexical error .*<EOF> after : \"\"", "the last character is unexpected")
         .replaceFirst(" at line \\d+, column \\d+\\.?", "")
         .replaceFirst("^Encountered \"<EOF>\"", "the statement ends too soon")
         .replaceFirst("^Encountered \"\\\\['\"]\"$", "this quote is never closed")

@@ -89,14 +89,14 @@ abstract class ScriptCommand implements Callable<Integer> {
       options.addTablesTo(database);
       options.addFunctionsTo(database);
       begin();
-      statements.forEach(statement -> attempt(statement, database));
+      statements.forEach(statement -> attempt(statement, database, statements));
       end();
       out().flush();
       return exitCode;
     }
   }
 
-  private void attempt(Statement statement, Database database) {
+  private void attempt(Statement statement, Database database, List<Statement> script) {
     try {
       if (statement.isCreate()) {
         database.create(CreateTable.parse(statement.sql(), database));
@@ -109,7 +109,7 @@ abstract class ScriptCommand implements Callable<Integer> {
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
       // Calcite throws AssertionError for some SQL that it does not support, and generated code
       // throws ExceptionInInitializerError for a constant such as 1 / 0.
-      Problem problem = Problem.of(e);
+      Problem problem = Problem.of(e).withAccentsOf(script);
       failed(statement, problem);
       complain(statement, problem);
     }

@@ -101,6 +101,9 @@ class MainTest {
           SELECT nope FROM t                  | 10: Column 'nope' not found in any table
           SELECT a FROM t WHERE               | 23: the statement ends too soon
           SELECT “a”                          | 10: unexpected character '“' (U+201C)
+          SELECT 한                           | 11: the last character is unexpected
+          SELECT 한 FROM t                    | 10: unexpected character '한' (U+D55C); put the name
+          SELECT 😀                           | 10: unexpected character, such as an emoji
           SELECT 'a                           | 10: this quote is never closed
           SELECT 1 / 0                        | 3: / by zero
           CREATE TABLE u (r ROW<a INT>)       | 21: Calcite writes ROW and ARRAY types without
@@ -121,6 +124,19 @@ class MainTest {
     assertEquals(1, outcome.err().lines().count());
     assertEquals("n\n-\n0\n(1 row)\n\n", outcome.out());
     assertEquals(1, outcome.exitCode());
+  }
+
+  @Test
+  void namesThatOnlyLookAlikeAreExplained() throws IOException {
+    String err = on("CREATE TABLE cafe\u0301 (a INT); SELECT a FROM caf\u00e9", "run").err();
+    assertTrue(err.contains("not found (the script has accents as separate characters"), err);
+  }
+
+  @Test
+  void theCauseOfAPlanThatCannotBeImplementedIsShown() {
+    Exception error = new IllegalStateException("Unable to implement EnumerableCalc(...)");
+    error.addSuppressed(new IllegalArgumentException("no such variable"));
+    assertEquals("cannot implement the plan: no such variable", Problem.of(error).message());
   }
 
   @Test
@@ -148,6 +164,12 @@ class MainTest {
         "whittle: " + script() + ": not UTF-8 text; save the file as UTF-8\n",
         Outcome.of("run", script().toString()).err());
     assertEquals("whittle: " + script() + ": no SQL statements\n", on("-- no", "run").err());
+  }
+
+  @Test
+  void aNameThatTheSystemCannotTakeIsExplained() {
+    String err = Outcome.of("run", "a\0.sql").err();
+    assertTrue(err.contains("a name outside ASCII needs a UTF-8 locale"), err);
   }
 
   @Test

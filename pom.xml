@@ -25,6 +25,7 @@
     <module>explain</module>
     <module>plan-tests</module>
     <module>cli</module>
+    <module>flink</module>
     <module>quidem</module>
     <module>benchmarks</module>
   </modules>

@@ -15,7 +15,15 @@ class ArchitectureTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .importPaths(
-              Stream.of("rex", "rules", "enumerable", "parquet", "explain", "plan-tests", "cli")
+              Stream.of(
+                      "rex",
+                      "rules",
+                      "enumerable",
+                      "parquet",
+                      "explain",
+                      "plan-tests",
+                      "cli",
+                      "flink")
                   .map(module -> Path.of("..", module, "target", "classes"))
                   .toList());
 
@@ -32,6 +40,8 @@ class ArchitectureTest {
         .definedBy("dev.whittle.enumerable..")
         .layer("parquet")
         .definedBy("dev.whittle.parquet..")
+        .layer("flink")
+        .definedBy("dev.whittle.flink..")
         .layer("explain")
         .definedBy("dev.whittle.explain..")
         .layer("kit")
@@ -48,6 +58,10 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("rex", "rules")
         .whereLayer("parquet")
         .mayOnlyAccessLayers("rules")
+        .whereLayer("flink")
+        .mayOnlyAccessLayers("rex", "rules")
+        .whereLayer("flink")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("kit")
         .mayOnlyAccessLayers("explain")
         .whereLayer("cli")
@@ -79,6 +93,19 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.calcite..", "dev.whittle.rex..", "dev.whittle.rules..")
+        .check(CLASSES);
+  }
+
+  /** Flink's default class loader hides its planner, and Calcite, from the application. */
+  @Test
+  void flinkEntryPointKnowsNoPlanner() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.whittle.flink")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.calcite..", "..planner..", "dev.whittle.r*..")
+        .allowEmptyShould(true)
         .check(CLASSES);
   }
 

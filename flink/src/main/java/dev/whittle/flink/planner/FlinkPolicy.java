@@ -1,0 +1,121 @@
+package dev.whittle.flink.planner;
+
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ReusePolicy;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.functions.BuiltInFunctionDefinition;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.codegen.JsonGenerateUtils;
+import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
+import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
+import org.apache.flink.table.planner.functions.utils.ScalarSqlFunction;
+import org.apache.flink.table.planner.utils.ShortcutUtils;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/** What the sharing rules must know of Flink's generated code. */
+final class FlinkPolicy {
+  /** Nothing else skips an operand: COALESCE and IFNULL are plain functions in Flink. */
+  private static final Map<SqlOperator, SqlKind> CONTROL_FLOW =
+      Map.of(
+          FlinkSqlOperatorTable.AND, SqlKind.AND,
+          FlinkSqlOperatorTable.OR, SqlKind.OR,
+          FlinkSqlOperatorTable.CASE, SqlKind.CASE,
+          FlinkSqlOperatorTable.IF, SqlKind.IF);
+
+  private static final Set<String> CHOICES = Set.of("IF", "COALESCE", "IFNULL");
+
+  /** The types that Flink cannot put in a row, or can only with a serializer of the user's. */
+  private static final Set<LogicalTypeRoot> NO_COLUMN =
+      Set.of(
+          LogicalTypeRoot.RAW,
+          LogicalTypeRoot.NULL,
+          LogicalTypeRoot.SYMBOL,
+          LogicalTypeRoot.DESCRIPTOR);
+
+  /** Sharing adds an operator, which costs more than a few steps on numbers or dates. */
+  private static final double ARITHMETIC = 2;
+
+  private final boolean castsHideNull;
+
+  private FlinkPolicy(boolean castsHideNull) {
+    this.castsHideNull = castsHideNull;
+  }
+
+  static ReusePolicy of(RelNode plan) {
+    boolean legacyCasts =
+        ShortcutUtils.unwrapTableConfig(plan)
+            .get(ExecutionConfigOptions.TABLE_EXEC_LEGACY_CAST_BEHAVIOUR)
+            .isEnabled();
+    return ReusePolicy.DEFAULT
+        .withControlFlow(CONTROL_FLOW::get)
+        .withCosts(FlinkPolicy::cost)
+        .withKeepable(new FlinkPolicy(legacyCasts)::canKeep);
+  }
+
+  private static double cost(RexCall call) {
+    double usual = ReusePolicy.DEFAULT.cost(call);
+    if (isUserFunction(call)) {
+      return usual;
+    }
+    boolean onNumbers =
+        hasFixedWidth(call.getType())
+            && call.getOperands().stream().allMatch(operand -> hasFixedWidth(operand.getType()));
+    return onNumbers || CHOICES.contains(call.getOperator().getName())
+        ? Math.min(usual, ARITHMETIC)
+        : usual;
+  }
+
+  private static boolean hasFixedWidth(RelDataType type) {
+    return SqlTypeUtil.isNumeric(type)
+        || SqlTypeUtil.isBoolean(type)
+        || SqlTypeUtil.isDatetime(type)
+        || SqlTypeUtil.isInterval(type)
+        || type.getSqlTypeName() == SqlTypeName.SYMBOL;
+  }
+
+  private static boolean isUserFunction(RexCall call) {
+    return call.getOperator() instanceof BridgingSqlFunction function
+        ? !(function.getDefinition() instanceof BuiltInFunctionDefinition)
+        : call.getOperator() instanceof ScalarSqlFunction;
+  }
+
+  /** The constants that Flink has not folded are syntax, such as DEFAULT or a literal array. */
+  private boolean canKeep(Expr expr) {
+    return !expr.isConstant() && !buildsJson(expr) && !hidesNull(expr) && fitsColumn(expr.type());
+  }
+
+  /**
+   * Inside another JSON constructor such a call gives a document, where a column gives a string.
+   */
+  private static boolean buildsJson(Expr expr) {
+    return JsonGenerateUtils.isJsonObjectOrArrayOperand(expr.template())
+        || JsonGenerateUtils.isJsonFunctionOperand(expr.template());
+  }
+
+  /** Flink gives some values that can be NULL a NOT NULL type. A column would lose the NULL. */
+  private boolean hidesNull(Expr expr) {
+    if (expr.type().isNullable()
+        || (expr.template() instanceof RexCall call && isUserFunction(call))) {
+      return false;
+    }
+    return (expr.kind() == SqlKind.CAST && castsHideNull)
+        || (expr.kind() == SqlKind.FIELD_ACCESS && expr.operands().get(0).type().isNullable())
+        || expr.operands().stream().anyMatch(this::hidesNull);
+  }
+
+  private static boolean fitsColumn(RelDataType type) {
+    return !FlinkTypeFactory.isTimeIndicatorType(type)
+        && !LogicalTypeChecks.hasNested(
+            FlinkTypeFactory.toLogicalType(type), part -> NO_COLUMN.contains(part.getTypeRoot()));
+  }
+}

@@ -1,0 +1,53 @@
+package dev.whittle.flink.planner;
+
+import java.util.List;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.rules.JoinProjectTransposeRule;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
+import org.apache.flink.table.planner.hint.JoinStrategy;
+import org.apache.flink.table.planner.utils.ShortcutUtils;
+
+/** Keeps chains of joins in the shape that Flink merges into one MultiJoin. */
+final class MultiJoins {
+  private static final RelOptRule LIFT_PROJECT =
+      JoinProjectTransposeRule.Config.LEFT
+          .withOperandSupplier(
+              join ->
+                  join.operand(LogicalJoin.class)
+                      .predicate(MultiJoins::wantsMultiJoin)
+                      .inputs(
+                          left ->
+                              left.operand(LogicalProject.class)
+                                  .predicate(MultiJoins::picksColumnsOfJoin)
+                                  .anyInputs()))
+          .toRule();
+
+  private MultiJoins() {}
+
+  /** Lifts the Projects that pruning has left between two joins. */
+  static RelNode rejoin(RelNode plan) {
+    return Plans.apply(List.of(LIFT_PROJECT), plan);
+  }
+
+  private static boolean wantsMultiJoin(Join join) {
+    boolean isAskedFor =
+        ShortcutUtils.unwrapTableConfig(join)
+                .get(OptimizerConfigOptions.TABLE_OPTIMIZER_MULTI_JOIN_ENABLED)
+            || join.getHints().stream()
+                .anyMatch(hint -> hint.hintName.equals(JoinStrategy.MULTI_JOIN.getJoinHintName()));
+    return isAskedFor && join.getJoinType().projectsRight() && !NestedFields.isTemporal(join);
+  }
+
+  private static boolean picksColumnsOfJoin(RelNode rel) {
+    return rel instanceof Project project
+        ? project.getProjects().stream().allMatch(RexInputRef.class::isInstance)
+            && picksColumnsOfJoin(project.getInput().stripped())
+        : rel instanceof Join;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.whittle.flink;
+
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.types.Row;
+
+/** The tables and queries whose figures the example prints and the tests hold. */
+final class Workloads {
+  static final int ROWS = 2_000;
+
+  static final String THREE_USES =
+      "SELECT twice(amount) + 1 AS x, twice(amount) + 2 AS y FROM events WHERE twice(amount) > 0";
+
+  static final String ROLLUP =
+      IntStream.rangeClosed(1, 9)
+          .mapToObj(
+              ("COUNT(DISTINCT CASE WHEN twice(amount) <= %1$d THEN id END),"
+                      + " SUM(CASE WHEN twice(amount) <= %1$d THEN amount END)")
+                  ::formatted)
+          .collect(Collectors.joining(", ", "SELECT flag, ", " FROM events GROUP BY flag"));
+
+  static final String JOIN =
+      """
+      SELECT o.ship.city, c.profile.tier
+      FROM orders o JOIN customers c ON o.id = c.id""";
+
+  /** One match, from the first event to the last. */
+  static final String LONG_MATCH = match("B.flag = 0");
+
+  /** The guard holds for the last event only. */
+  static final String GUARDED_MATCH = match("B.flag = 0 AND total(A.amount) > 100");
+
+  static final String SPLIT_DISTINCT = "table.optimizer.distinct-agg.split.enabled";
+
+  final Feed events;
+  final Feed orders;
+  final Feed customers;
+
+  Workloads(int rows) {
+    String unread = "x".repeat(500);
+    events = feed(rows, i -> Row.of(i, 1 + i % 5, i == rows - 1 ? 0 : 1, time(i)));
+    orders = feed(rows, i -> Row.of(i, Row.of("city" + i % 7, unread)));
+    customers = feed(rows, i -> Row.of(i, Row.of(i % 3, unread)));
+  }
+
+  static Feed feed(int count, IntFunction<Row> row) {
+    return new Feed(IntStream.range(0, count).mapToObj(row).toList());
+  }
+
+  static LocalDateTime time(int seconds) {
+    return LocalDateTime.of(2020, 1, 1, 0, 0).plusSeconds(seconds);
+  }
+
+  private static String match(String definitionOfB) {
+    return """
+        SELECT * FROM events MATCH_RECOGNIZE (
+          ORDER BY ts
+          MEASURES S.id AS first_id, B.id AS last_id
+          AFTER MATCH SKIP PAST LAST ROW
+          PATTERN (S A+? B)
+          DEFINE S AS S.id = 0, A AS A.amount > 0, B AS %s)"""
+        .formatted(definitionOfB);
+  }
+
+  List<Feed> feeds() {
+    return List.of(events, orders, customers);
+  }
+
+  void create(Session session) {
+    session
+        .table(
+            "events",
+            "id INT, amount INT, flag INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts",
+            events)
+        .table("orders", "id INT, ship ROW<city STRING, note STRING>", orders)
+        .table("customers", "id INT, profile ROW<tier INT, bio STRING>", customers);
+  }
+
+  /** Returns the checkpointed bytes of the streaming {@link #JOIN} once it holds every row. */
+  long joinState(Session session) throws InterruptedException, TimeoutException {
+    feeds().forEach(feed -> feed.holdAt(feed.rows.size()));
+    Job job = session.set("execution.checkpointing.interval", "1 h").start(JOIN);
+    job.awaitRunning();
+    for (Feed feed : feeds()) {
+      feed.awaitHeld();
+    }
+    long bytes = job.checkpoint("Join");
+    feeds().forEach(Feed::release);
+    job.await();
+    return bytes;
+  }
+}

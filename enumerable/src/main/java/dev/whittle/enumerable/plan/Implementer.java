@@ -63,13 +63,19 @@ final class Implementer {
   }
 
   private RelNode carry(RelNode plan) {
-    // Anywhere else, a value and its second use are already in one Calc.
     if (!marks
         || !rules.isEnabled(WhittleRules.CALC_CARRY)
-        || !Plans.contains(plan, rel -> rel instanceof Join || RuleChoice.keepsColumns(rel))) {
+        || !Plans.contains(plan, Implementer::partsCalcs)) {
       return plan;
     }
     return Passes.run(HepProgram.builder().addRuleInstance(rules.carry()).build(), plan);
+  }
+
+  /** Anywhere else, a value and its second use are already in one Calc. */
+  private static boolean partsCalcs(RelNode rel) {
+    return rel instanceof Join
+        || RuleChoice.keepsColumns(rel)
+        || (rel instanceof CompiledCalc calc && calc.getInput() instanceof CompiledCalc);
   }
 
   private RelNode implementAll(RelNode rel) {

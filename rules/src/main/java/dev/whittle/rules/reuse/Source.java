@@ -81,7 +81,7 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
 
     private Source layer(RelNode input, RelNode rel) {
       Layer alone = Layer.read(new ExprGraph(), rel);
-      if (alone.isPinned() || alone.namesUnstableValue(policy)) {
+      if (alone.isPinned()) {
         return opaque(input);
       }
       Source below = trace(rel.getInput(0));
@@ -95,8 +95,13 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
       Set<Expr> computed =
           policy.alwaysRun(concat(layer.conjuncts(), layer.projects()), inputs::contains);
       computed.addAll(inputs);
+      // What is drawn here is a plain column further up, so that no use of it can be moved down.
+      List<Expr> columns =
+          layer.projects().stream()
+              .map(column -> column.isStable() ? column : graph.column(column.type()))
+              .toList();
       return new Source(
-          layer.projects(),
+          columns,
           below.offers.or(computed::contains),
           extra -> {
             List<Expr> fromBelow = extra.stream().filter(e -> !computed.contains(e)).toList();

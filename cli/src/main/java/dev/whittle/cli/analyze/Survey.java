@@ -19,9 +19,11 @@ import org.apache.calcite.schema.impl.ScalarFunctionImpl;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** The functions that a plan calls, and what leaves its result open. */
+@API(status = API.Status.INTERNAL)
 public final class Survey {
   private final Map<Method, String> javaFunctions = new HashMap<>();
   private final Map<String, String> builtIns = new HashMap<>();

@@ -4,6 +4,7 @@ import dev.whittle.explain.PlanDiff;
 import dev.whittle.explain.PlanNode;
 import java.util.ArrayList;
 import java.util.List;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param stockError why stock Calcite cannot prepare the query
  * @param analysis what happened when both plans ran, if they did
  */
+@API(status = API.Status.INTERNAL)
 public record Explanation(
     Source source,
     Plans plans,

@@ -3,8 +3,10 @@ package dev.whittle.cli.report;
 import dev.whittle.cli.report.Explanation.Source;
 import dev.whittle.explain.DiffText;
 import java.io.PrintWriter;
+import org.apiguardian.api.API;
 
 /** Writes the queries of a script in one format. */
+@API(status = API.Status.INTERNAL)
 public interface Report {
   void add(Explanation explanation);
 

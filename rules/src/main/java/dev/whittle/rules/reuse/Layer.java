@@ -40,7 +40,7 @@ public record Layer(
     List<Expr> projects,
     RelDataType rowType) {
 
-  public static boolean isLayer(RelNode rel) {
+  static boolean isLayer(RelNode rel) {
     return (rel instanceof Project || rel instanceof Filter || rel instanceof Calc)
         && rel.getVariablesSet().isEmpty();
   }

@@ -14,6 +14,7 @@
   <properties>
     <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
+    <sources.left.out>**/tpch/*</sources.left.out>
   </properties>
 
   <dependencies>
@@ -46,6 +47,9 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
+          <excludes>
+            <exclude>${sources.left.out}</exclude>
+          </excludes>
           <annotationProcessorPaths>
             <path>
               <groupId>org.openjdk.jmh</groupId>
@@ -73,4 +77,21 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- TPC-H, whose tables and queries are in the same profile of quidem. -->
+    <profile>
+      <id>suites</id>
+      <properties>
+        <sources.left.out>none</sources.left.out>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>dev.whittle</groupId>
+          <artifactId>whittle-quidem</artifactId>
+          <version>${project.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

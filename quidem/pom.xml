@@ -13,6 +13,8 @@
 
   <properties>
     <unpublished>true</unpublished>
+    <!-- The main sources run the public suites, and need their profile. -->
+    <maven.main.skip>true</maven.main.skip>
   </properties>
 
   <dependencies>
@@ -78,6 +80,56 @@
             <configuration>
               <forkedProcessTimeoutInSeconds>0</forkedProcessTimeoutInSeconds>
             </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- SQL Logic Test and TPC-H. The first is a download of 111 MB. -->
+    <profile>
+      <id>suites</id>
+      <properties>
+        <maven.main.skip>false</maven.main.skip>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>dev.whittle</groupId>
+          <artifactId>whittle-enumerable</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>net.hydromatic</groupId>
+          <artifactId>sql-logic-test</artifactId>
+          <version>0.3</version>
+          <optional>true</optional>
+          <exclusions>
+            <exclusion>
+              <groupId>org.postgresql</groupId>
+              <artifactId>postgresql</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.trino.tpch</groupId>
+          <artifactId>tpch</artifactId>
+          <version>1.2</version>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -56,6 +56,16 @@ record Outcome(List<String> columns, List<String> rows, Multiset<String> calls, 
     return ran() && other.ran() && rows.equals(other.rows);
   }
 
+  boolean hasErrorOf(Outcome other) {
+    return !ran() && !other.ran() && cause().toString().equals(other.cause().toString());
+  }
+
+  /** Calcite keeps an error in writing code as a suppressed one. */
+  private Throwable cause() {
+    Throwable root = Throwables.getRootCause(error);
+    return root.getSuppressed().length > 0 ? root.getSuppressed()[0] : root;
+  }
+
   boolean failedWith(Class<? extends Throwable> cause) {
     return !ran() && Throwables.getCausalChain(error).stream().anyMatch(cause::isInstance);
   }
@@ -65,8 +75,7 @@ record Outcome(List<String> columns, List<String> rows, Multiset<String> calls, 
     if (ran()) {
       return columns + " " + String.join(" | ", rows);
     }
-    Throwable cause = Throwables.getRootCause(error);
-    cause = cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : cause;
+    Throwable cause = cause();
     StackTraceElement[] stack = cause.getStackTrace();
     return cause.toString().lines().findFirst().orElseThrow()
         + (stack.length > 0 ? " at " + stack[0] : "");

@@ -58,11 +58,11 @@ record Trial(Sql sql, List<String> disabled) {
     if (ours.failedWith(Engines.Unsettled.class)) {
       return Finding.UNSETTLED;
     }
+    if (engines.literal(sql).hasErrorOf(ours)) {
+      return Finding.STOCK_SKIPS_ERROR;
+    }
     if (!ours.failedWith(ArithmeticException.class)) {
       return Finding.NEW_ERROR;
-    }
-    if (engines.literal(sql).failedWith(ArithmeticException.class)) {
-      return Finding.STOCK_SKIPS_ERROR;
     }
     if (engines.unsimplified(sql).failedWith(ArithmeticException.class)) {
       return Finding.CALCITE_MOVES_CALL;

@@ -37,7 +37,7 @@ import org.apiguardian.api.API;
  * deterministic. A fence keeps them away, and is taken out once they have run.
  */
 @API(status = API.Status.INTERNAL)
-public final class Fence extends SingleRel implements EnumerableRel, Transparent {
+public class Fence extends SingleRel implements Transparent {
   private static final RelOptRule TO_ENUMERABLE =
       Conversion.rule(
           "FenceRule",
@@ -45,7 +45,7 @@ public final class Fence extends SingleRel implements EnumerableRel, Transparent
           fence -> true,
           fence -> {
             RelTraitSet traits = fence.getTraitSet().replace(EnumerableConvention.INSTANCE);
-            return new Fence(traits, RelOptRule.convert(fence.getInput(), traits));
+            return new Physical(traits, RelOptRule.convert(fence.getInput(), traits));
           });
 
   private Fence(RelTraitSet traits, RelNode input) {
@@ -133,8 +133,20 @@ public final class Fence extends SingleRel implements EnumerableRel, Transparent
     planner.addRule(TO_ENUMERABLE);
   }
 
-  @Override
-  public Result implement(EnumerableRelImplementor implementor, Prefer prefer) {
-    return implementor.visitChild(this, 0, (EnumerableRel) input, prefer);
+  /** A class of its own, as Volcano lets no logical rule give an {@link EnumerableRel}. */
+  private static final class Physical extends Fence implements EnumerableRel {
+    Physical(RelTraitSet traits, RelNode input) {
+      super(traits, input);
+    }
+
+    @Override
+    public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
+      return new Physical(traits, sole(inputs));
+    }
+
+    @Override
+    public Result implement(EnumerableRelImplementor implementor, Prefer prefer) {
+      return implementor.visitChild(this, 0, (EnumerableRel) input, prefer);
+    }
   }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
 import org.apiguardian.api.API;
 
 /** Readies a logical plan for Calcite's clean-up and cost-based steps. */
@@ -32,6 +33,16 @@ public final class Handover {
   private static RelNode unfence(RelNode rel) {
     RelNode node = Plans.mapInputs(rel, Handover::unfence);
     return node instanceof Fence fence ? fence.getInput() : node;
+  }
+
+  /**
+   * Returns whether a plan must not be trimmed until its sub-queries are gone. If the trimmer drops
+   * a Project that stock Calcite would have merged, it renumbers the correlated reads below by that
+   * Project's columns.
+   */
+  public static boolean misleadsTrimmer(RelNode plan) {
+    return Plans.contains(plan, rel -> !rel.getVariablesSet().isEmpty())
+        && Plans.contains(plan, rel -> rel instanceof Project p && p.getInput() instanceof Project);
   }
 
   /** Calcite spells a Calc out as trees, which takes for ever if it shares deeply. */

@@ -120,7 +120,7 @@ final class Implementer {
     if (rel instanceof LogicalValues values) {
       return EnumerableValues.create(values.getCluster(), values.getRowType(), values.getTuples());
     }
-    return rel;
+    return LoopJoins.mend(rel);
   }
 
   private RelNode aggregate(Aggregate aggregate) {

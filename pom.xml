@@ -336,6 +336,8 @@
             <version>3.11.2</version>
             <configuration>
               <doclint>all,-missing</doclint>
+              <!-- The class path, as some of Flink's jars have names that no module can have. -->
+              <legacyMode>true</legacyMode>
               <quiet>true</quiet>
               <notimestamp>true</notimestamp>
               <detectOfflineLinks>false</detectOfflineLinks>

@@ -47,6 +47,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Pair;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -127,6 +128,9 @@ public final class Translator {
   /** Computes a call or field access. {@code operands} holds null for those that stay inline. */
   Value call(Expr call, List<@Nullable Value> operands, Block block) {
     Value first = operands.isEmpty() ? null : operands.get(0);
+    if (first != null && keepsStruct(call)) {
+      return first;
+    }
     if (first != null && isWideningCast(call)) {
       return unlessNull(
           List.of(first),
@@ -259,6 +263,25 @@ public final class Translator {
       case BOOLEAN, INTEGER, BIGINT, REAL, FLOAT, DOUBLE, DATE, TIMESTAMP -> true;
       default -> false;
     };
+  }
+
+  /**
+   * Returns whether a cast changes only the nullability of a struct. Calcite's rules add these for
+   * an outer join, and its generator fails on one if the struct holds another.
+   */
+  private boolean keepsStruct(Expr call) {
+    return call.kind() == SqlKind.CAST
+        && call.type().isStruct()
+        && differsOnlyInNulls(call.operands().get(0).type(), call.type());
+  }
+
+  private boolean differsOnlyInNulls(RelDataType from, RelDataType to) {
+    if (!from.isStruct() || !to.isStruct()) {
+      return SqlTypeUtil.equalSansNullability(types, from, to);
+    }
+    return from.getFieldCount() == to.getFieldCount()
+        && Pair.zip(from.getFieldList(), to.getFieldList()).stream()
+            .allMatch(fields -> differsOnlyInNulls(fields.left.getType(), fields.right.getType()));
   }
 
   /** Returns whether a cast to a number can neither fail nor round. */

@@ -91,6 +91,11 @@ final class LaneGenerator {
               });
           body.returns(Value.FALSE);
         });
+    Expression self = Expressions.parameter(LaneEnumerator.class, "this");
+    owner.override(
+        "moveNext", boolean.class, List.of(), b -> b.returns(Expressions.call(self, "advance")));
+    owner.override(
+        "current", Object.class, List.of(), b -> b.returns(Expressions.call(self, "output")));
     return owner.instantiate(
         LaneEnumerator.class, rows, Expressions.constant(pipeline.lanes().size()));
   }

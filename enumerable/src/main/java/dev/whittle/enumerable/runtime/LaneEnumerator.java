@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The base of a compiled Calc or Expand. Each input row that passes goes down each open lane; a
  * Calc has one lane.
+ *
+ * <p>The subclass has its own {@code moveNext} and {@code current}, which only call {@link
+ * #advance} and {@link #output}. Inlined there, their calls of the generated methods have one
+ * target each.
  */
 @API(status = API.Status.INTERNAL)
 public abstract class LaneEnumerator implements Enumerator<@Nullable Object> {
@@ -29,8 +33,7 @@ public abstract class LaneEnumerator implements Enumerator<@Nullable Object> {
 
   public abstract @Nullable Object project(int laneNumber);
 
-  @Override
-  public final boolean moveNext() {
+  public final boolean advance() {
     projected = false;
     do {
       if (lane + 1 < laneCount) {
@@ -44,8 +47,7 @@ public abstract class LaneEnumerator implements Enumerator<@Nullable Object> {
     return true;
   }
 
-  @Override
-  public final @Nullable Object current() {
+  public final @Nullable Object output() {
     if (!projected) {
       output = project(lane);
       projected = true;

@@ -19,8 +19,8 @@ import org.junit.jupiter.api.TestFactory;
 class EngineTest {
   private static final String LONGEST_RISE =
       """
-      SELECT MAX(n) FROM (VALUES (1, 5), (2, 6), (3, 7), (4, 2), (5, 3)) AS t(i, price)
-      MATCH_RECOGNIZE (ORDER BY i MEASURES COUNT(*) AS n
+      WITH t(i, price) AS (VALUES (1, 5), (2, 6), (3, 7), (4, 2), (5, 3))
+      SELECT MAX(n) FROM t MATCH_RECOGNIZE (ORDER BY i MEASURES COUNT(*) AS n
         PATTERN (S U+) DEFINE U AS price > PREV(price))""";
 
   @Test

@@ -35,7 +35,8 @@ import org.immutables.value.Value;
  * <ul>
  *   <li>The lower operator computes the value for every row that it emits, so nothing runs on a new
  *       row.
- *   <li>Only Projects, Filters, Calcs, Sorts and joins lie between, which keep each row's value.
+ *   <li>Only Projects, Filters, Calcs, Sorts, Windows and joins lie between, which keep each row's
+ *       value.
  *   <li>The value does not come from the padded side of an outer join, as a call may turn NULL into
  *       a value.
  * </ul>

@@ -14,6 +14,7 @@ import org.apache.calcite.rel.RelCollationTraitDef;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.mapping.Mappings;
@@ -63,6 +64,8 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
                 below.columns,
                 below.offers,
                 extra -> rel.copy(rel.getTraitSet(), List.of(below.widen.apply(extra))));
+      } else if (rel instanceof Window window) {
+        source = window(window);
       } else if (rel instanceof Join join
           && KNOWN_JOINS.contains(join.getJoinType())
           && join.getVariablesSet().isEmpty()
@@ -77,6 +80,14 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
 
     private Source opaque(RelNode rel) {
       return new Source(graph.columns(rel.getRowType()), value -> false, extra -> rel);
+    }
+
+    /** Calcite has made a column of what it computes below a Window, so none need be added. */
+    private Source window(Window window) {
+      List<Expr> below = trace(window.getInput()).columns;
+      List<Expr> own = graph.columns(window.getRowType());
+      return new Source(
+          concat(below, own.subList(below.size(), own.size())), value -> false, extra -> window);
     }
 
     private Source layer(RelNode input, RelNode rel) {

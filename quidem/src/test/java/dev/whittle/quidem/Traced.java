@@ -24,6 +24,11 @@ public final class Traced {
     return result == null ? null : 2 / result;
   }
 
+  /** Hides a condition from the optimizers, and notes nothing. */
+  public static Boolean same(Boolean condition) {
+    return condition;
+  }
+
   /** Returns the calls since the last time. */
   public static Multiset<String> take() {
     Multiset<String> calls = HashMultiset.create(CALLS);

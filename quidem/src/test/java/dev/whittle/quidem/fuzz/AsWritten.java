@@ -1,9 +1,12 @@
 package dev.whittle.quidem.fuzz;
 
+import dev.whittle.quidem.Traced;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.adapter.enumerable.CallImplementor;
 import org.apache.calcite.adapter.enumerable.EnumerableRules;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelHomogeneousShuttle;
@@ -12,6 +15,7 @@ import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
@@ -22,6 +26,7 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.tools.Programs;
@@ -49,27 +54,22 @@ final class AsWritten extends RelHomogeneousShuttle {
           (planner, rel, traits, views, lattices) -> rel.accept(new AsWritten()),
           Programs.standard());
 
-  /** Plans as stock does, but keeps the total row of a ROLLUP over no rows. */
-  static final Program WITH_TOTALS =
-      Programs.sequence(
-          Programs.subQuery(DefaultRelMetadataProvider.INSTANCE),
-          Programs.hep(
-              List.of(CoreRules.AGGREGATE_GROUPING_SETS_TO_UNION),
-              true,
-              DefaultRelMetadataProvider.INSTANCE),
-          UNSIMPLIFIED);
-
   private static final Set<SqlKind> LOGIC = Set.of(SqlKind.CASE, SqlKind.AND, SqlKind.OR);
 
   private int hidden;
 
-  private static RelNode implement(RelOptPlanner planner, RelNode rel, RelTraitSet traits) {
+  /** Leaves a planner the rules that it needs to find a plan, and none that moves a call. */
+  static void dropOptionalRules(RelOptPlanner planner) {
     List.copyOf(planner.getRules()).forEach(planner::removeRule);
     EnumerableRules.rules().forEach(planner::addRule);
     planner.removeRule(EnumerableRules.ENUMERABLE_MERGE_JOIN_RULE);
     planner.addRule(CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW);
     planner.addRule(CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES);
     planner.addRule(CoreRules.AGGREGATE_REDUCE_FUNCTIONS);
+  }
+
+  private static RelNode implement(RelOptPlanner planner, RelNode rel, RelTraitSet traits) {
+    dropOptionalRules(planner);
     planner.setRoot(planner.changeTraits(rel, traits));
     return planner.findBestExp();
   }
@@ -78,7 +78,7 @@ final class AsWritten extends RelHomogeneousShuttle {
   @Override
   public RelNode visit(RelNode rel) {
     RexBuilder rex = rel.getCluster().getRexBuilder();
-    return super.visit(rel)
+    return Totals.keep(super.visit(rel))
         .accept(
             new RexShuttle() {
               @Override
@@ -103,6 +103,12 @@ final class AsWritten extends RelHomogeneousShuttle {
   }
 
   private RexNode hide(RexNode operand, RexBuilder rex) {
+    // A join key must be seen. A nested loop would skip one input if the other is empty.
+    if (operand instanceof RexCall equality
+        && equality.isA(SqlKind.EQUALS)
+        && equality.operands.stream().allMatch(RexInputRef.class::isInstance)) {
+      return operand;
+    }
     return rex.makeCall(
         new SqlUserDefinedFunction(
             new SqlIdentifier("SAME" + hidden++, SqlParserPos.ZERO),
@@ -114,7 +120,7 @@ final class AsWritten extends RelHomogeneousShuttle {
         operand);
   }
 
-  /** Gives its operand. */
+  /** Gives its operand. A condition goes through a method, or the Java would be simplified. */
   private static final class Identity implements ImplementableFunction {
     @Override
     public List<FunctionParameter> getParameters() {
@@ -123,7 +129,13 @@ final class AsWritten extends RelHomogeneousShuttle {
 
     @Override
     public CallImplementor getImplementor() {
-      return (translator, call, nulls) -> translator.translateList(call.operands, nulls).get(0);
+      return (translator, call, nulls) -> {
+        if (!SqlTypeUtil.isBoolean(call.type)) {
+          return translator.translateList(call.operands, nulls).get(0);
+        }
+        Expression condition = translator.translateList(call.operands).get(0);
+        return nulls.handle(Expressions.call(Traced.class, "same", Expressions.box(condition)));
+      };
     }
   }
 }

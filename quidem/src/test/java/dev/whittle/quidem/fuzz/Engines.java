@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.plan.MulticastRelOptListener;
 import org.apache.calcite.plan.RelOptPlanner;
-import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
@@ -33,12 +33,14 @@ final class Engines implements AutoCloseable {
 
   private final TargetTable target = new TargetTable();
   private final Connection whittle;
+  private final Connection whittleAlone;
   private final Connection stock;
   private final Connection literal;
   private final DuckDb duckDb;
 
   Engines(Tables tables) throws SQLException {
     whittle = load(Fixtures.whittle(""), tables);
+    whittleAlone = load(Fixtures.whittle("forceDecorrelate=false"), tables);
     stock = load(Fixtures.stock(""), tables);
     literal = load(Fixtures.stock("forceDecorrelate=false"), tables);
     duckDb = new DuckDb(tables);
@@ -56,21 +58,22 @@ final class Engines implements AutoCloseable {
   }
 
   Outcome whittle(Sql sql, List<String> disabledRules) {
-    ((CalciteConnection) whittle)
-        .getProperties()
-        .setProperty("disabledRules", String.join(",", disabledRules));
-    return run(whittle, sql);
+    return run(without(disabledRules, whittle), sql);
   }
 
-  /** Runs a statement in Whittle, without Calcite's rules that push a filter into a join. */
-  Outcome unpushed(Sql sql, List<String> disabledRules) {
-    Consumer<RelOptPlanner> remove =
-        planner ->
-            List.of(CoreRules.FILTER_INTO_JOIN, CoreRules.JOIN_CONDITION_PUSH)
-                .forEach(planner::removeRule);
-    try (Hook.Closeable ignored = Hook.PLANNER.addThread(remove)) {
-      return whittle(sql, disabledRules);
+  /** Runs a statement with Whittle's steps, but without Calcite's optional rules. */
+  Outcome whittleAlone(Sql sql, List<String> disabledRules) {
+    Consumer<RelOptPlanner> drop = AsWritten::dropOptionalRules;
+    try (Hook.Closeable ignored = Hook.PLANNER.addThread(drop)) {
+      return run(without(disabledRules, whittleAlone), sql);
     }
+  }
+
+  private static Connection without(List<String> rules, Connection connection) {
+    ((CalciteConnection) connection)
+        .getProperties()
+        .setProperty("disabledRules", String.join(",", rules));
+    return connection;
   }
 
   Outcome stock(Sql sql) {
@@ -87,13 +90,15 @@ final class Engines implements AutoCloseable {
     return convertAsWritten(stock, sql, AsWritten.UNSIMPLIFIED);
   }
 
-  /** As {@link #unsimplified}, with each grouping set as an aggregate of its own. */
-  Outcome withTotals(Sql sql) {
-    return convertAsWritten(stock, sql, AsWritten.WITH_TOTALS);
-  }
-
   private Outcome convertAsWritten(Connection connection, Sql sql, Program program) {
-    Consumer<Holder<Program>> install = holder -> holder.set(program);
+    // Calcite decorrelates, and so simplifies, before it hands a plan to the program.
+    Holder<RelNode> converted = Holder.empty();
+    Consumer<RelNode> remember = converted::set;
+    Consumer<Holder<Program>> install =
+        holder ->
+            holder.set(
+                (planner, rel, traits, views, lattices) ->
+                    program.run(planner, converted.get(), traits, views, lattices));
     Consumer<Holder<SqlToRelConverter.Config>> asWritten =
         holder ->
             holder.accept(
@@ -102,7 +107,8 @@ final class Engines implements AutoCloseable {
                         .withTrimUnusedFields(false)
                         .addRelBuilderConfigTransform(b -> b.withBloat(-1).withSimplify(false)));
     try (Hook.Closeable a = Hook.PROGRAM.addThread(install);
-        Hook.Closeable b = Hook.SQL2REL_CONVERTER_CONFIG_BUILDER.addThread(asWritten)) {
+        Hook.Closeable b = Hook.SQL2REL_CONVERTER_CONFIG_BUILDER.addThread(asWritten);
+        Hook.Closeable c = Hook.CONVERTED.addThread(remember)) {
       return run(connection, sql);
     }
   }
@@ -133,6 +139,7 @@ final class Engines implements AutoCloseable {
   @Override
   public void close() throws SQLException {
     whittle.close();
+    whittleAlone.close();
     stock.close();
     literal.close();
     duckDb.close();

@@ -1,6 +1,7 @@
 package dev.whittle.quidem.fuzz;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.whittle.fixture.Queries;
 import dev.whittle.quidem.Traced;
@@ -11,21 +12,30 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
 /**
  * What one engine made of a statement.
  *
  * @param columns the name, type and nullability of each column
  * @param rows sorted; for DML, the count and then the table
- * @param calls the calls of the traced functions
+ * @param folds the calls of the traced functions while the planner folded constants
+ * @param calls their calls while the plan ran
  * @param error null if the statement ran
  */
-record Outcome(List<String> columns, List<String> rows, Multiset<String> calls, Throwable error) {
+record Outcome(
+    List<String> columns,
+    List<String> rows,
+    Multiset<String> folds,
+    Multiset<String> calls,
+    Throwable error) {
   /** Runs a statement. {@code target} gives the rows of the table that DML changes. */
   static Outcome of(Sql sql, Callable<PreparedStatement> prepare, Callable<List<String>> target) {
     List<String> columns = new ArrayList<>();
     List<String> rows = new ArrayList<>();
+    Multiset<String> folds = HashMultiset.create();
     try (PreparedStatement statement = prepare.call()) {
+      folds.addAll(Traced.take());
       if (sql.isQuery()) {
         ResultSet result = statement.executeQuery();
         describe(result.getMetaData(), columns);
@@ -34,9 +44,9 @@ record Outcome(List<String> columns, List<String> rows, Multiset<String> calls, 
         rows.add(statement.executeUpdate() + " changed");
         rows.addAll(target.call());
       }
-      return new Outcome(columns, rows.stream().sorted().toList(), Traced.take(), null);
+      return new Outcome(columns, rows.stream().sorted().toList(), folds, Traced.take(), null);
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
-      return new Outcome(columns, List.of(), Traced.take(), e);
+      return new Outcome(columns, List.of(), folds, Traced.take(), e);
     }
   }
 
@@ -56,8 +66,23 @@ record Outcome(List<String> columns, List<String> rows, Multiset<String> calls, 
     return ran() && other.ran() && rows.equals(other.rows);
   }
 
+  /** Returns the calls that ran more often here than in any of the others. */
+  List<String> callsBeyond(Outcome... others) {
+    return calls.elementSet().stream()
+        .filter(call -> Stream.of(others).allMatch(o -> calls.count(call) > o.calls.count(call)))
+        .toList();
+  }
+
+  /** The message may name a variable, which differs with the plan. */
   boolean hasErrorOf(Outcome other) {
-    return !ran() && !other.ran() && cause().toString().equals(other.cause().toString());
+    return !ran()
+        && !other.ran()
+        && cause().getClass() == other.cause().getClass()
+        && thrownIn().equals(other.thrownIn());
+  }
+
+  private List<String> thrownIn() {
+    return Stream.of(cause().getStackTrace()).limit(1).map(StackTraceElement::getFileName).toList();
   }
 
   /** Calcite keeps an error in writing code as a suppressed one. */

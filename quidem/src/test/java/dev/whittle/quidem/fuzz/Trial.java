@@ -2,6 +2,7 @@ package dev.whittle.quidem.fuzz;
 
 import dev.whittle.rules.WhittleRules;
 import java.util.List;
+import org.apache.calcite.plan.RelOptRule;
 
 /** One statement, and the rules that are off for it. */
 record Trial(Sql sql, List<String> disabled) {
@@ -14,82 +15,56 @@ record Trial(Sql sql, List<String> disabled) {
         sql, choose.oneIn(3) ? RULES.stream().filter(rule -> choose.oneIn(3)).toList() : List.of());
   }
 
+  static List<String> but(RelOptRule rule, List<String> rules) {
+    return rules.stream().filter(name -> !name.equals(rule.toString())).toList();
+  }
+
   Finding judge(Engines engines) {
     Outcome ours = engines.whittle(sql, disabled);
     Outcome stock = engines.stock(sql);
     if (!ours.ran()) {
       return judgeError(ours, stock, engines);
     }
-    if (!stock.ran()) {
-      if (ours.hasRowsOf(engines.duckDb(sql))) {
-        return Finding.STOCK_FAILS;
-      }
-      return ours.hasRowsOf(engines.whittle(sql, RULES))
-          ? Finding.STOCK_FAILS_UNJUDGED
-          : Finding.WRONG_ROWS;
-    }
-    if (!ours.columns().equals(stock.columns())) {
+    if (stock.ran() && !ours.columns().equals(stock.columns())) {
       return Finding.CHANGED_TYPE;
     }
     if (!ours.hasRowsOf(stock)) {
-      return ours.hasRowsOf(engines.duckDb(sql)) ? Finding.STOCK_WRONG : Finding.WRONG_ROWS;
+      return judgeRows(ours, stock, engines);
     }
-    List<String> extra = extraCalls(ours, stock, engines);
-    if (extra.isEmpty()) {
-      return Finding.SAME;
+    return new CallJudge(this, engines, stock).judgeCalls(ours);
+  }
+
+  /** Judges rows that stock does not give. */
+  private Finding judgeRows(Outcome ours, Outcome stock, Engines engines) {
+    Outcome duckDb = engines.duckDb(sql);
+    if (ours.hasRowsOf(duckDb)) {
+      return stock.ran() ? Finding.STOCK_WRONG : Finding.STOCK_FAILS;
     }
-    if (beyond(ours, extra, engines.unsimplified(sql)).isEmpty()) {
-      return Finding.CALCITE_MOVES_CALL;
+    if (stock.hasRowsOf(duckDb)) {
+      return Finding.WRONG_ROWS;
     }
-    // That plan reads its input once for each set, so it cannot excuse a repeated call.
-    if (extra.stream().noneMatch(stock.calls()::contains)
-        && beyond(ours, extra, engines.withTotals(sql)).isEmpty()) {
-      return Finding.STOCK_LOSES_TOTAL;
+    if (ours.hasRowsOf(engines.literal(sql))) {
+      return Finding.SAME_AS_WRITTEN;
     }
-    return isSparedWithoutPushing(stock, engines)
-        ? Finding.CALCITE_PUSHES_CALL
-        : Finding.EXTRA_CALL;
+    if (stock.ran()) {
+      return Finding.WRONG_ROWS;
+    }
+    if (engines.whittle(sql, but(WhittleRules.AGGREGATE_EXPAND, disabled)).hasRowsOf(duckDb)) {
+      return Finding.TOTAL_LOST_WITHOUT_RULE;
+    }
+    // With marks off too, Calcite compiles the expressions, and may fail as stock does.
+    return ours.hasRowsOf(engines.whittle(sql, but(WhittleRules.CALC_MARK, RULES)))
+        ? Finding.UNJUDGED
+        : Finding.WRONG_ROWS;
   }
 
   private Finding judgeError(Outcome ours, Outcome stock, Engines engines) {
     if (!stock.ran()) {
       return Finding.BOTH_FAIL;
     }
-    if (ours.failedWith(Engines.Unsettled.class)) {
-      return Finding.UNSETTLED;
-    }
-    if (engines.literal(sql).hasErrorOf(ours)) {
-      return Finding.STOCK_SKIPS_ERROR;
-    }
-    if (!ours.failedWith(ArithmeticException.class)) {
-      return Finding.NEW_ERROR;
-    }
-    if (engines.unsimplified(sql).failedWith(ArithmeticException.class)) {
-      return Finding.CALCITE_MOVES_CALL;
-    }
-    return isSparedWithoutPushing(stock, engines) ? Finding.CALCITE_PUSHES_CALL : Finding.NEW_ERROR;
-  }
-
-  /** Calcite can push more filters once a leaf is a column, as it does those on any column. */
-  private boolean isSparedWithoutPushing(Outcome stock, Engines engines) {
-    Outcome unpushed = engines.unpushed(sql, disabled);
-    return unpushed.ran() && extraCalls(unpushed, stock, engines).isEmpty();
-  }
-
-  /**
-   * A call is extra if it runs more often than in stock's plan and than in the query as written.
-   */
-  private List<String> extraCalls(Outcome ours, Outcome stock, Engines engines) {
-    List<String> beyondStock = beyond(ours, List.copyOf(ours.calls().elementSet()), stock);
-    if (beyondStock.isEmpty()) {
-      return beyondStock;
-    }
-    Outcome literal = engines.literal(sql);
-    return literal.ran() ? beyond(ours, beyondStock, literal) : List.of();
-  }
-
-  private static List<String> beyond(Outcome ours, List<String> calls, Outcome other) {
-    return calls.stream().filter(c -> ours.calls().count(c) > other.calls().count(c)).toList();
+    return ours.failedWith(Engines.Unsettled.class)
+        ? Finding.UNSETTLED
+        : new CallJudge(this, engines, stock).judgeError(ours);
   }
 
   /** Runs the statement again, and says what each engine gave. */
@@ -97,7 +72,6 @@ record Trial(Sql sql, List<String> disabled) {
     Outcome ours = engines.whittle(sql, disabled);
     Outcome stock = engines.stock(sql);
     return "%s%n  off:     %s%n  Whittle: %s%n  stock:   %s%n  DuckDB:  %s%n  extra:   %s"
-        .formatted(
-            sql, disabled, ours, stock, engines.duckDb(sql), extraCalls(ours, stock, engines));
+        .formatted(sql, disabled, ours, stock, engines.duckDb(sql), ours.callsBeyond(stock));
   }
 }

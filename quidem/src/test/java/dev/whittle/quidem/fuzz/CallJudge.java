@@ -1,0 +1,59 @@
+package dev.whittle.quidem.fuzz;
+
+import com.google.common.collect.Multisets;
+import dev.whittle.rules.WhittleRules;
+
+/**
+ * Finds out whose fault a call is that stock does not make, or an error that it does not have.
+ * Stock spares many calls by luck, so other plans of the statement are run as witnesses.
+ */
+record CallJudge(Trial trial, Engines engines, Outcome stock) {
+  /** Judges a run that gave stock's rows. */
+  Finding judgeCalls(Outcome ours) {
+    if (ours.callsBeyond(stock).isEmpty()) {
+      return judgeFolds(ours);
+    }
+    Outcome literal = engines.literal(trial.sql());
+    if (ours.callsBeyond(stock, literal).isEmpty()) {
+      return Finding.STOCK_SKIPS_CALL;
+    }
+    if (ours.callsBeyond(stock, literal, engines.unsimplified(trial.sql())).isEmpty()) {
+      return Finding.CALCITE_MOVES_CALL;
+    }
+    if (!literal.ran()) {
+      return Finding.FAILS_AS_WRITTEN;
+    }
+    return isSparedByWhittleAlone(literal) ? Finding.CALCITE_MOVES_OUR_CALL : Finding.EXTRA_CALL;
+  }
+
+  /** Judges a run that failed where stock did not. */
+  Finding judgeError(Outcome ours) {
+    Outcome literal = engines.literal(trial.sql());
+    if (literal.hasErrorOf(ours)) {
+      return Finding.STOCK_SKIPS_ERROR;
+    }
+    if (engines.unsimplified(trial.sql()).hasErrorOf(ours)) {
+      return Finding.CALCITE_MOVES_CALL;
+    }
+    if (!ours.failedWith(ArithmeticException.class)) {
+      return Finding.NEW_ERROR;
+    }
+    if (!literal.ran()) {
+      return Finding.FAILS_AS_WRITTEN;
+    }
+    return isSparedByWhittleAlone(literal) ? Finding.CALCITE_MOVES_OUR_CALL : Finding.NEW_ERROR;
+  }
+
+  private Finding judgeFolds(Outcome ours) {
+    return Multisets.containsOccurrences(Multisets.sum(stock.folds(), stock.calls()), ours.folds())
+        ? Finding.SAME
+        : Finding.FOLDED_AGAIN;
+  }
+
+  /** With marks off, Calcite's generator would run the calls, and it repeats some. */
+  private boolean isSparedByWhittleAlone(Outcome literal) {
+    Outcome alone =
+        engines.whittleAlone(trial.sql(), Trial.but(WhittleRules.CALC_MARK, trial.disabled()));
+    return alone.ran() && alone.callsBeyond(stock, literal).isEmpty();
+  }
+}

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
+import dev.whittle.cli.report.Explanation;
 import dev.whittle.cli.report.Explanation.Note;
-import dev.whittle.cli.report.Explanation.Plans;
 import dev.whittle.cli.report.Explanation.Step;
 import dev.whittle.enumerable.operator.CompiledCalc;
 import dev.whittle.enumerable.plan.Handover;
@@ -15,6 +15,7 @@ import dev.whittle.rules.decision.Decision;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.decision.Firing;
 import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -90,7 +91,8 @@ final class Journal implements AutoCloseable {
       boolean marks = firing.rule().equals(WhittleRules.CALC_MARK.toString());
       PlanNode before = print(unmarked(firing.before()));
       PlanNode after = print(marks ? firing.after() : unmarked(firing.after()));
-      steps.add(new Step(firing.rule(), words, new Plans("before", before, "after", after)));
+      steps.add(
+          new Step(firing.rule(), words, new Explanation.Plans("before", before, "after", after)));
     }
   }
 
@@ -99,13 +101,14 @@ final class Journal implements AutoCloseable {
   }
 
   /** A compiled Calc always prints its marks. They belong to the last step, which reports them. */
-  private static RelNode unmarked(RelNode rel) {
-    List<RelNode> inputs = rel.getInputs().stream().map(Journal::unmarked).toList();
-    if (rel instanceof CompiledCalc calc) {
-      return new EnumerableCalc(
-          calc.getCluster(), calc.getTraitSet(), inputs.get(0), calc.getProgram());
-    }
-    return inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs);
+  private static RelNode unmarked(RelNode plan) {
+    return Plans.bottomUp(
+        plan,
+        rel ->
+            rel instanceof CompiledCalc calc
+                ? new EnumerableCalc(
+                    calc.getCluster(), calc.getTraitSet(), calc.getInput(), calc.getProgram())
+                : rel);
   }
 
   /** Names an operator by the tables under it, which stay the same while the plan changes. */

@@ -21,6 +21,7 @@ import com.google.common.collect.Sets;
 import dev.whittle.enumerable.runtime.Timestamps;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.RexWriter;
+import dev.whittle.rex.path.FieldPath;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Date;
@@ -128,15 +129,20 @@ public final class Translator {
   /** Computes a call or field access. {@code operands} holds null for those that stay inline. */
   Value call(Expr call, List<@Nullable Value> operands, Block block) {
     Value first = operands.isEmpty() ? null : operands.get(0);
-    if (first != null && keepsStruct(call)) {
+    if (first != null && keepsNestedValue(call)) {
       return first;
     }
     if (first != null && isWideningCast(call)) {
-      return unlessNull(
-          List.of(first),
-          notNullJavaType(call.type()),
-          block,
-          inner -> Expressions.convert_(first.as(operandType(call)), notNullJavaType(call.type())));
+      Value widened =
+          unlessNull(
+              List.of(first),
+              notNullJavaType(call.type()),
+              block,
+              inner ->
+                  Expressions.convert_(first.as(operandType(call)), notNullJavaType(call.type())));
+      // As in Calcite, whose rules rely on it, a NULL that is cast to NOT NULL gives 0.
+      boolean dropsNull = call.operands().get(0).type().isNullable() && !call.type().isNullable();
+      return dropsNull ? Value.of(widened.java()) : widened;
     }
     if (isStrictOnPrimitives(call)) {
       RexCall template = (RexCall) call.template();
@@ -179,12 +185,9 @@ public final class Translator {
     return millis;
   }
 
-  /**
-   * Lets a NULL through a call that is typed NOT NULL. Calcite's simplifier takes {@code CAST(x)
-   * NOT NULL} out from behind {@code x IS NOT NULL}, and its generator then reads NULL as 0.
-   */
+  /** Lets a NULL through a call whose operand was typed NOT NULL and yet can hold one. */
   private RexNode withOperands(Expr call, List<RexNode> operands) {
-    boolean meetsNull = call.kind() == SqlKind.CAST && operands.get(0).getType().isNullable();
+    boolean meetsNull = false;
     for (int i = 0; i < operands.size(); i++) {
       meetsNull |= !operands.get(i).getType().equals(call.operands().get(i).type());
     }
@@ -266,16 +269,25 @@ public final class Translator {
   }
 
   /**
-   * Returns whether a cast changes only the nullability of a struct. Calcite's rules add these for
-   * an outer join, and its generator fails on one if the struct holds another.
+   * Returns whether a cast changes only the nullability of a struct or a collection. Calcite's
+   * rules add these for an outer join, and its generator fails on one if the value holds a struct.
    */
-  private boolean keepsStruct(Expr call) {
+  private boolean keepsNestedValue(Expr call) {
     return call.kind() == SqlKind.CAST
-        && call.type().isStruct()
+        && FieldPath.isNested(call.type())
         && differsOnlyInNulls(call.operands().get(0).type(), call.type());
   }
 
-  private boolean differsOnlyInNulls(RelDataType from, RelDataType to) {
+  private boolean differsOnlyInNulls(@Nullable RelDataType from, @Nullable RelDataType to) {
+    if (from == null || to == null) {
+      return from == null && to == null;
+    }
+    if (SqlTypeUtil.isCollection(from) || SqlTypeUtil.isMap(from)) {
+      return from.getSqlTypeName() == to.getSqlTypeName()
+          && differsOnlyInNulls(from.getComponentType(), to.getComponentType())
+          && differsOnlyInNulls(from.getKeyType(), to.getKeyType())
+          && differsOnlyInNulls(from.getValueType(), to.getValueType());
+    }
     if (!from.isStruct() || !to.isStruct()) {
       return SqlTypeUtil.equalSansNullability(types, from, to);
     }

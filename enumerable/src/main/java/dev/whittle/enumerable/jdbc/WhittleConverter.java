@@ -7,6 +7,8 @@ import dev.whittle.enumerable.plan.Matches;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.match.VariableRef;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
@@ -19,8 +21,10 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.validate.MatchRecognizeScope;
 import org.apache.calcite.sql.validate.SqlQualified;
@@ -55,7 +59,7 @@ final class WhittleConverter extends SqlToRelConverter {
       SqlRexConvertletTable convertlets,
       Config config,
       boolean verbatim) {
-    super(views, validator, catalog, cluster, new CallSites(convertlets), config);
+    super(views, validator, catalog, cluster, new CallSites(new NullableArms(convertlets)), config);
     this.views = views;
     this.sqlValidator = validator;
     this.convertlets = convertlets;
@@ -140,15 +144,32 @@ final class WhittleConverter extends SqlToRelConverter {
   }
 
   private static boolean needsCare(SqlNode query) {
+    return hasCall(
+        query,
+        call ->
+            call.getOperator() instanceof SqlUserDefinedFunction
+                || Stability.of(call.getOperator()) != Stability.STABLE
+                || projectsSubQuery(call));
+  }
+
+  /**
+   * If Calcite merges a Project that has a correlated sub-query with the one below, it puts the
+   * merged columns on the unmerged input, where they read the wrong fields.
+   */
+  private static boolean projectsSubQuery(SqlCall call) {
+    return call instanceof SqlSelect select
+        && Stream.of(select.getSelectList(), select.getOrderList(), select.getQualify())
+            .anyMatch(part -> part != null && hasCall(part, inner -> inner.isA(SqlKind.QUERY)));
+  }
+
+  private static boolean hasCall(SqlNode node, Predicate<SqlCall> wanted) {
     boolean[] found = {false};
-    query.accept(
+    node.accept(
         new SqlBasicVisitor<@Nullable Void>() {
           @Override
           public @Nullable Void visit(SqlCall call) {
-            found[0] |=
-                call.getOperator() instanceof SqlUserDefinedFunction
-                    || Stability.of(call.getOperator()) != Stability.STABLE;
-            return super.visit(call);
+            found[0] = found[0] || wanted.test(call);
+            return found[0] ? null : super.visit(call);
           }
         });
     return found[0];

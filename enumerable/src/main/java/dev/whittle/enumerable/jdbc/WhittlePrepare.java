@@ -19,6 +19,7 @@ import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.runtime.Hook;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.tools.Program;
@@ -107,6 +108,11 @@ final class WhittlePrepare extends CalcitePrepareImpl {
           cluster,
           convertletTable,
           config.withTopDownGeneralDecorrelationEnabled(topDown));
+    }
+
+    @Override
+    protected RelNode decorrelate(SqlToRelConverter converter, SqlNode query, RelNode rel) {
+      return Handover.decorrelate(rel, plan -> super.decorrelate(converter, query, plan));
     }
 
     @Override

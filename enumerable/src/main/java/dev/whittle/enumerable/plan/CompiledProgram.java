@@ -6,6 +6,7 @@ import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.LogicalExpand;
 import dev.whittle.rules.nested.CorrelatedLeaves;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -22,6 +23,7 @@ import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
@@ -72,7 +74,7 @@ public final class CompiledProgram implements Program {
                 // Sub-queries have only now become part of the tree.
                 step(Fence::protect),
                 step(CorrelatedLeaves::toColumns),
-                Programs.decorrelate(),
+                CompiledProgram::decorrelate,
                 Programs.measure(METADATA),
                 Programs.trim(),
                 Matches.optimize(rules),
@@ -101,6 +103,17 @@ public final class CompiledProgram implements Program {
 
   private static Program step(UnaryOperator<RelNode> step) {
     return (planner, rel, required, materializations, lattices) -> step.apply(rel);
+  }
+
+  private static RelNode decorrelate(
+      RelOptPlanner planner,
+      RelNode rel,
+      RelTraitSet required,
+      List<RelOptMaterialization> materializations,
+      List<RelOptLattice> lattices) {
+    return Handover.decorrelate(
+        rel,
+        plan -> Programs.decorrelate().run(planner, plan, required, materializations, lattices));
   }
 
   private RelNode narrowScans(RelNode plan) {
@@ -133,12 +146,28 @@ public final class CompiledProgram implements Program {
     return planner.chooseDelegate().findBestExp();
   }
 
-  /** Calcite's rule drops a ROLLUP over an input that it knows to be empty, with its total row. */
+  /**
+   * Calcite's rules assume that a ROLLUP over no rows gives none. One drops it over an input that
+   * is known to be empty, and one pushes a constant condition below it.
+   */
   private static void keepTotalsOfNoRows(RelOptPlanner planner) {
+    Predicate<Aggregate> hasNoTotal = aggregate -> !aggregate.hasEmptyGroup();
     if (planner.removeRule(PruneEmptyRules.AGGREGATE_INSTANCE)) {
       planner.addRule(
           RemoveEmptySingleRuleConfig.AGGREGATE
-              .withOperandFor(Aggregate.class, aggregate -> !aggregate.hasEmptyGroup())
+              .withOperandFor(Aggregate.class, hasNoTotal)
+              .toRule());
+    }
+    if (planner.removeRule(CoreRules.FILTER_AGGREGATE_TRANSPOSE)) {
+      planner.addRule(
+          CoreRules.FILTER_AGGREGATE_TRANSPOSE
+              .config
+              .withOperandSupplier(
+                  b ->
+                      b.operand(Filter.class)
+                          .oneInput(
+                              input ->
+                                  input.operand(Aggregate.class).predicate(hasNoTotal).anyInputs()))
               .toRule());
     }
   }

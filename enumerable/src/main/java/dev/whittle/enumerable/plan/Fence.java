@@ -2,6 +2,7 @@ package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.nested.Transparent;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -121,6 +122,11 @@ public class Fence extends SingleRel implements Transparent {
 
   static RelNode above(RelNode rel) {
     return new Fence(rel.getTraitSet().simplify(), rel);
+  }
+
+  /** Returns what is behind a fence, and any other operator as it is. */
+  static RelNode strip(RelNode rel) {
+    return rel instanceof Fence fence ? fence.getInput() : rel;
   }
 
   @Override

@@ -2,13 +2,16 @@ package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.CorrelatedLeaves;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.reuse.MarkedCalc;
+import dev.whittle.rules.walk.Plans;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.calcite.plan.hep.HepPlanner;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -22,17 +25,25 @@ public final class Handover {
   private Handover() {}
 
   public static RelNode prepare(RelNode rel) {
-    return Seals.seal(Fence.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(rel))));
+    RelNode fenced = Fence.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(rel)));
+    return NullCases.fold(Seals.seal(fenced));
   }
 
   /** Returns a plan without its fences and seals, for people to read. */
   public static RelNode undo(RelNode rel) {
-    return Seals.open(unfence(rel));
+    return Seals.open(Plans.bottomUp(rel, Fence::strip));
   }
 
-  private static RelNode unfence(RelNode rel) {
-    RelNode node = Plans.mapInputs(rel, Handover::unfence);
-    return node instanceof Fence fence ? fence.getInput() : node;
+  /**
+   * Returns a decorrelated plan, or the original if Calcite's decorrelator has dropped a Correlate
+   * and kept a read of its variable, as it does over an UNNEST.
+   */
+  public static RelNode decorrelate(RelNode rel, UnaryOperator<RelNode> decorrelator) {
+    RelNode result = decorrelator.apply(rel);
+    return result.equals(rel)
+            || RelOptUtil.getVariablesUsed(rel).containsAll(RelOptUtil.getVariablesUsed(result))
+        ? result
+        : rel;
   }
 
   /**
@@ -56,9 +67,7 @@ public final class Handover {
                 b -> b.operand(MarkedCalc.class).predicate(Handover::isHugeAsTree).anyInputs())
             .as(CalcStackRule.Config.class)
             .toRule();
-    HepPlanner planner = new HepPlanner(HepProgram.builder().addRuleInstance(stack).build());
-    planner.setRoot(rel);
-    return planner.findBestExp();
+    return Passes.run(HepProgram.builder().addRuleInstance(stack).build(), rel);
   }
 
   private static boolean isHugeAsTree(RelNode rel) {

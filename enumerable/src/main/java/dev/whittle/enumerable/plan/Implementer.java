@@ -9,6 +9,7 @@ import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rules.walk.Plans;
 import org.apache.calcite.adapter.enumerable.EnumerableAggregate;
 import org.apache.calcite.adapter.enumerable.EnumerableCalc;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
@@ -26,6 +27,7 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalValues;
@@ -46,20 +48,13 @@ final class Implementer {
   }
 
   RelNode implement(RelNode plan) {
-    RelNode implemented = implementAll(carry(compileCalcs(plan)));
+    RelNode calcs = Plans.bottomUp(plan, rel -> isCalc(rel) ? calc(rel) : Fence.strip(rel));
+    RelNode implemented = Plans.bottomUp(carry(calcs), this::implementTop);
     if (report(implemented)) {
       // A compiled Calc derives its marks from its expressions, so there is no plan without them.
       Passes.fired(WhittleRules.CALC_MARK, implemented, implemented);
     }
     return implemented;
-  }
-
-  private RelNode compileCalcs(RelNode rel) {
-    RelNode node = Plans.mapInputs(rel, this::compileCalcs);
-    if (node instanceof Fence fence) {
-      return fence.getInput();
-    }
-    return isCalc(node) ? calc(node) : node;
   }
 
   private RelNode carry(RelNode plan) {
@@ -74,12 +69,9 @@ final class Implementer {
   /** Anywhere else, a value and its second use are already in one Calc. */
   private static boolean partsCalcs(RelNode rel) {
     return rel instanceof Join
+        || rel instanceof Window
         || RuleChoice.keepsColumns(rel)
         || (rel instanceof CompiledCalc calc && calc.getInput() instanceof CompiledCalc);
-  }
-
-  private RelNode implementAll(RelNode rel) {
-    return implementTop(Plans.mapInputs(rel, this::implementAll));
   }
 
   /** Implements the logical operators that a rule has put over an implemented input. */

@@ -6,6 +6,7 @@ import dev.whittle.rules.match.Clauses;
 import dev.whittle.rules.match.MarkedMatch;
 import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.match.Reads;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
@@ -52,24 +53,21 @@ public final class Matches {
       }
       HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
       MatchRules.marking().stream().filter(rules::isEnabled).forEach(program::addRuleInstance);
-      RelNode marked = Fence.protect(pend(Passes.run(program.build(), unfence(rel))));
+      RelNode rewritten = Passes.run(program.build(), Plans.bottomUp(rel, Matches::unfence));
+      RelNode marked = Fence.protect(Plans.bottomUp(rewritten, Matches::pend));
       return Programs.trim().run(planner, marked, required, materializations, lattices);
     };
   }
 
   /** A fence that keeps a draw in place comes back with the others. */
   private static RelNode unfence(RelNode rel) {
-    RelNode node = Plans.mapInputs(rel, Matches::unfence);
-    return node instanceof Match
-        ? Plans.mapInputs(node, input -> input instanceof Fence fence ? fence.getInput() : input)
-        : node;
+    return rel instanceof Match ? Plans.mapInputs(rel, Fence::strip) : rel;
   }
 
   private static RelNode pend(RelNode rel) {
-    RelNode node = Plans.mapInputs(rel, Matches::pend);
-    return node instanceof MarkedMatch match && match.getConvention() == Convention.NONE
+    return rel instanceof MarkedMatch match && match.getConvention() == Convention.NONE
         ? new PendingMatch(match, match.getInput())
-        : node;
+        : rel;
   }
 
   static RelOptRule toEnumerable(RuleChoice rules) {

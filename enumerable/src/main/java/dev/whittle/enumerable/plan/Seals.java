@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.Stability;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -22,7 +22,7 @@ final class CarriedCalls {
    */
   static RelNode carry(RelNode plan) {
     if (!ShortcutUtils.unwrapContext(plan).isBatchMode()
-        || Plans.operators(plan).anyMatch(CarriedCalls::hasRemoteCall)) {
+        || FlinkPlans.operators(plan).anyMatch(CarriedCalls::hasRemoteCall)) {
       return plan;
     }
     RelOptRule rule =
@@ -30,10 +30,10 @@ final class CarriedCalls {
             .withPolicy(FlinkPolicy.of(plan))
             .withOperandSupplier(b -> b.operand(FlinkLogicalCalc.class).anyInputs())
             .toRule();
-    RelNode carried = Plans.apply(List.of(rule), plan);
+    RelNode carried = FlinkPlans.apply(List.of(rule), plan);
     return carried.deepEquals(plan)
         ? plan
-        : Plans.apply(
+        : FlinkPlans.apply(
             List.of(FlinkCalcMergeRule.INSTANCE, FlinkLogicalCalcRemoveRule.INSTANCE), carried);
   }
 

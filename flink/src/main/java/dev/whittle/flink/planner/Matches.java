@@ -3,6 +3,7 @@ package dev.whittle.flink.planner;
 import dev.whittle.rules.match.MatchCurrentRowRule;
 import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.Variables;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +33,8 @@ final class Matches {
         plan,
         (physical, defines) -> {
           Match direct =
-              (Match) Plans.apply(List.of(MatchCurrentRowRule.Config.DEFAULT.toRule()), defines);
+              (Match)
+                  FlinkPlans.apply(List.of(MatchCurrentRowRule.Config.DEFAULT.toRule()), defines);
           return withDefinitions(physical, direct);
         });
   }

@@ -32,7 +32,7 @@ final class MultiJoins {
 
   /** Lifts the Projects that pruning has left between two joins. */
   static RelNode rejoin(RelNode plan) {
-    return Plans.apply(List.of(LIFT_PROJECT), plan);
+    return FlinkPlans.apply(List.of(LIFT_PROJECT), plan);
   }
 
   private static boolean wantsMultiJoin(Join join) {

@@ -35,7 +35,7 @@ final class NestedFields implements KeepWhole {
   private final Set<RelDataType> keyTypes = new HashSet<>();
 
   private NestedFields(RelNode plan) {
-    Plans.operators(plan).filter(NestedFields::hasNested).forEach(this::addKeys);
+    FlinkPlans.operators(plan).filter(NestedFields::hasNested).forEach(this::addKeys);
   }
 
   static RelNode prune(RelNode plan) {
@@ -45,7 +45,7 @@ final class NestedFields implements KeepWhole {
     KeepWhole keepWhole = new NestedFields(plan);
     List<RelOptRule> rules =
         RULES.stream().<RelOptRule>map(rule -> rule.withKeepWhole(keepWhole).toRule()).toList();
-    RelNode pruned = Plans.apply(rules, plan);
+    RelNode pruned = FlinkPlans.apply(rules, plan);
     return pruned.deepEquals(plan) ? plan : MultiJoins.rejoin(pruned);
   }
 

@@ -1,6 +1,7 @@
 package dev.whittle.flink.planner;
 
 import dev.whittle.rules.reuse.CalcStackRule;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRule;
@@ -54,7 +55,7 @@ final class SharedCalls {
 
   private RelNode stack(RelOptRule rule) {
     RelNode trees = asTrees();
-    RelNode stack = Plans.apply(List.of(rule), trees);
+    RelNode stack = FlinkPlans.apply(List.of(rule), trees);
     if (stack.deepEquals(trees)) {
       return calc;
     }

@@ -3,6 +3,7 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -27,8 +28,7 @@ public final class CorrelatedLeaves {
 
   /** Returns a plan of the same row type in which sub-queries give and take whole columns. */
   public static RelNode toColumns(RelNode rel) {
-    List<RelNode> inputs = rel.getInputs().stream().map(CorrelatedLeaves::toColumns).toList();
-    RelNode node = inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs);
+    RelNode node = Plans.mapInputs(rel, CorrelatedLeaves::toColumns);
     if (node instanceof LogicalCorrelate correlate) {
       return widen(correlate);
     }

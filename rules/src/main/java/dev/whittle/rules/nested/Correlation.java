@@ -2,6 +2,7 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -115,10 +116,7 @@ final class Correlation extends RexShuttle {
       understood = false;
       return rel;
     }
-    List<RelNode> inputs = node.getInputs().stream().map(this::visit).toList();
-    RelNode visited =
-        (inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs))
-            .accept(this);
+    RelNode visited = Plans.mapInputs(node, this::visit).accept(this);
     ancestors.remove(node);
     return visited.equals(node) ? rel : visited;
   }

@@ -5,6 +5,7 @@ import com.google.common.graph.Traverser;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.NestedTransposeRule.Config;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptRule;
@@ -102,9 +103,8 @@ public final class NestedRules {
     }
 
     RelNode visit(RelNode rel) {
-      List<RelNode> inputs = rel.getInputs().stream().map(this::visit).toList();
-      RelNode node = inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs);
-      return RowFoldRule.hasExpressions(node) ? node.accept(this) : node;
+      return Plans.bottomUp(
+          rel, node -> RowFoldRule.hasExpressions(node) ? node.accept(this) : node);
     }
 
     @Override

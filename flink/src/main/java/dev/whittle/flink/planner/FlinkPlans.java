@@ -1,7 +1,6 @@
 package dev.whittle.flink.planner;
 
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptRule;
@@ -11,18 +10,11 @@ import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 
 /** Walks and rewrites plans. */
-final class Plans {
-  private Plans() {}
+final class FlinkPlans {
+  private FlinkPlans() {}
 
   static Stream<RelNode> operators(RelNode plan) {
-    return Stream.concat(Stream.of(plan), plan.getInputs().stream().flatMap(Plans::operators));
-  }
-
-  /** Rewrites each operator after its inputs. */
-  static RelNode bottomUp(RelNode plan, UnaryOperator<RelNode> rewrite) {
-    List<RelNode> inputs = plan.getInputs().stream().map(rel -> bottomUp(rel, rewrite)).toList();
-    return rewrite.apply(
-        inputs.equals(plan.getInputs()) ? plan : plan.copy(plan.getTraitSet(), inputs));
+    return Stream.concat(Stream.of(plan), plan.getInputs().stream().flatMap(FlinkPlans::operators));
   }
 
   /** Applies rules from the top down until none fires. */

@@ -48,6 +48,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
   protected CalcitePreparingStmt getPreparingStmt(
       Context context, Type elementType, CalciteCatalogReader catalog, RelOptPlanner planner) {
     RelOptCluster cluster = createCluster(planner, new RexBuilder(context.getTypeFactory()));
+    cluster.setMetadataQuerySupplier(TolerantMetadata::new);
     return new Statement(this, context, elementType, catalog, cluster);
   }
 

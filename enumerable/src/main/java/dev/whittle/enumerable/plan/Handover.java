@@ -25,8 +25,7 @@ public final class Handover {
   private Handover() {}
 
   public static RelNode prepare(RelNode rel) {
-    RelNode fenced = Fence.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(rel)));
-    return NullCases.fold(Seals.seal(fenced));
+    return Seals.seal(Fence.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(rel))));
   }
 
   /** Returns a plan without its fences and seals, for people to read. */

@@ -105,7 +105,7 @@ final class AsWritten extends RelHomogeneousShuttle {
   private RexNode hide(RexNode operand, RexBuilder rex) {
     // A join key must be seen. A nested loop would skip one input if the other is empty.
     if (operand instanceof RexCall equality
-        && equality.isA(SqlKind.EQUALS)
+        && equality.isA(Set.of(SqlKind.EQUALS, SqlKind.IS_NOT_DISTINCT_FROM))
         && equality.operands.stream().allMatch(RexInputRef.class::isInstance)) {
       return operand;
     }

@@ -13,7 +13,7 @@ record CallJudge(Trial trial, Engines engines, Outcome stock) {
     if (ours.callsBeyond(stock).isEmpty()) {
       return judgeFolds(ours);
     }
-    Outcome literal = engines.literal(trial.sql());
+    Outcome literal = engines.literalWithOurTypes(trial.sql());
     if (ours.callsBeyond(stock, literal).isEmpty()) {
       return Finding.STOCK_SKIPS_CALL;
     }
@@ -28,7 +28,7 @@ record CallJudge(Trial trial, Engines engines, Outcome stock) {
 
   /** Judges a run that failed where stock did not. */
   Finding judgeError(Outcome ours) {
-    Outcome literal = engines.literal(trial.sql());
+    Outcome literal = engines.literalWithOurTypes(trial.sql());
     if (literal.hasErrorOf(ours)) {
       return Finding.STOCK_SKIPS_ERROR;
     }

@@ -85,6 +85,14 @@ final class Engines implements AutoCloseable {
     return convertAsWritten(literal, sql, AsWritten.PROGRAM);
   }
 
+  /**
+   * As {@link #literal}, but converted by Whittle. Stock takes a field of a struct for NOT NULL
+   * even where an outer join pads it, and then fails, or folds a test of it away.
+   */
+  Outcome literalWithOurTypes(Sql sql) {
+    return convertAsWritten(whittleAlone, sql, AsWritten.PROGRAM);
+  }
+
   /** Runs a statement in stock Calcite with its planner, but not its simplifier. */
   Outcome unsimplified(Sql sql) {
     return convertAsWritten(stock, sql, AsWritten.UNSIMPLIFIED);

@@ -50,13 +50,22 @@ public final class InputRow implements RowReader {
 
   /** Adds a loop over an enumerator. Its body can read the row. */
   public void forEach(Expression enumerator, Block block, Consumer<Block> body) {
+    Expression current = Expressions.call(enumerator, BuiltInMethod.ENUMERATOR_CURRENT.method);
+    loop(enumerator, current, block, body);
+  }
+
+  /** Adds a loop that does not ask for its rows, so that the input need not compute them. */
+  public void forEachUnread(Expression enumerator, Block block, Consumer<Block> body) {
+    loop(enumerator, Value.zero(row.type), block, body);
+  }
+
+  private void loop(Expression enumerator, Expression current, Block block, Consumer<Block> body) {
     block.add(
         Expressions.while_(
             Expressions.call(enumerator, BuiltInMethod.ENUMERATOR_MOVE_NEXT.method),
             block.nested(
                 loop -> {
-                  declare(
-                      Expressions.call(enumerator, BuiltInMethod.ENUMERATOR_CURRENT.method), loop);
+                  declare(current, loop);
                   body.accept(loop);
                 })));
   }

@@ -2,6 +2,7 @@ package dev.whittle.enumerable.jdbc;
 
 import com.google.common.base.Throwables;
 import dev.whittle.enumerable.plan.CompiledProgram;
+import dev.whittle.enumerable.plan.Decorrelation;
 import dev.whittle.enumerable.plan.Handover;
 import java.lang.reflect.Type;
 import java.util.function.UnaryOperator;
@@ -113,7 +114,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
 
     @Override
     protected RelNode decorrelate(SqlToRelConverter converter, SqlNode query, RelNode rel) {
-      return Handover.decorrelate(rel, plan -> super.decorrelate(converter, query, plan));
+      return Decorrelation.run(rel, plan -> super.decorrelate(converter, query, plan));
     }
 
     @Override

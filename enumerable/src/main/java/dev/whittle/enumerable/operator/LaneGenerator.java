@@ -12,6 +12,7 @@ import dev.whittle.rex.Expr;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
@@ -77,9 +78,7 @@ final class LaneGenerator {
         boolean.class,
         List.of(enumerator),
         body -> {
-          input.forEach(
-              enumerator,
-              body,
+          Consumer<Block> step =
               loop -> {
                 compiler.nextRow(loop);
                 loop.when(
@@ -88,7 +87,12 @@ final class LaneGenerator {
                       passed.assign(currentRow, input.row());
                       passed.returns(Value.TRUE);
                     });
-              });
+              };
+          if (pipeline.readsInput()) {
+            input.forEach(enumerator, body, step);
+          } else {
+            input.forEachUnread(enumerator, body, step);
+          }
           body.returns(Value.FALSE);
         });
     Expression self = Expressions.parameter(LaneEnumerator.class, "this");

@@ -11,6 +11,7 @@ import dev.whittle.rex.Verdict;
 import dev.whittle.rules.reuse.Layer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -92,6 +93,16 @@ record Pipeline(
       lanes.add(new Lane(gates.isEmpty() ? null : builder.or(gates), withId));
     }
     return new Pipeline(below.graph, below.source, below.inputs, below.condition, lanes, shared);
+  }
+
+  boolean readsInput() {
+    List<Expr> roots = new ArrayList<>();
+    if (condition != null) {
+      roots.add(condition);
+    }
+    // A gate is made of its lane's columns.
+    lanes.forEach(lane -> roots.addAll(lane.columns));
+    return !Collections.disjoint(Expr.postOrder(roots), inputs);
   }
 
   EnumerableRel.Result implementSource(

@@ -111,7 +111,7 @@ public final class CompiledProgram implements Program {
       RelTraitSet required,
       List<RelOptMaterialization> materializations,
       List<RelOptLattice> lattices) {
-    return Handover.decorrelate(
+    return Decorrelation.run(
         rel,
         plan -> Programs.decorrelate().run(planner, plan, required, materializations, lattices));
   }

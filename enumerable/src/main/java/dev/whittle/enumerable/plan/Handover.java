@@ -10,8 +10,6 @@ import dev.whittle.rules.reuse.MarkedCalc;
 import dev.whittle.rules.walk.Plans;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.UnaryOperator;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -31,18 +29,6 @@ public final class Handover {
   /** Returns a plan without its fences and seals, for people to read. */
   public static RelNode undo(RelNode rel) {
     return Seals.open(Plans.bottomUp(rel, Fence::strip));
-  }
-
-  /**
-   * Returns a decorrelated plan, or the original if Calcite's decorrelator has dropped a Correlate
-   * and kept a read of its variable, as it does over an UNNEST.
-   */
-  public static RelNode decorrelate(RelNode rel, UnaryOperator<RelNode> decorrelator) {
-    RelNode result = decorrelator.apply(rel);
-    return result.equals(rel)
-            || RelOptUtil.getVariablesUsed(rel).containsAll(RelOptUtil.getVariablesUsed(result))
-        ? result
-        : rel;
   }
 
   /**

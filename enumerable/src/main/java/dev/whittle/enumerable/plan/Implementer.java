@@ -112,7 +112,7 @@ final class Implementer {
     if (rel instanceof LogicalValues values) {
       return EnumerableValues.create(values.getCluster(), values.getRowType(), values.getTuples());
     }
-    return LoopJoins.mend(rel);
+    return LoopJoins.mend(AsofJoins.mend(rel));
   }
 
   private RelNode aggregate(Aggregate aggregate) {

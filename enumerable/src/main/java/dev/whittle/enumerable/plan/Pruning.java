@@ -4,6 +4,7 @@ import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptLattice;
@@ -16,7 +17,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalWindow;
 import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.tools.Program;
 
@@ -64,8 +67,24 @@ record Pruning(RuleChoice rules) implements Program {
     }
     plan = NestedRules.prune(plan, rules::isEnabled);
     return rules.isEnabled(WhittleRules.NESTED_WINDOW_TRANSPOSE)
-        ? apply(OVER_TO_WINDOW, plan)
+        ? Plans.bottomUp(apply(OVER_TO_WINDOW, plan), Pruning::withDistinctNames)
         : plan;
+  }
+
+  /** A Window may repeat the name of an input, on which an Aggregate right above it fails. */
+  private static RelNode withDistinctNames(RelNode rel) {
+    if (!(rel instanceof LogicalWindow window)) {
+      return rel;
+    }
+    RelDataType row =
+        rel.getCluster()
+            .getTypeFactory()
+            .builder()
+            .addAll(rel.getRowType().getFieldList())
+            .uniquify()
+            .build();
+    return LogicalWindow.create(
+        rel.getTraitSet(), window.getInput(), window.constants, row, window.groups);
   }
 
   private static RelOptRule sortProjectTranspose(Predicate<Sort> sorts, Predicate<Project> lifts) {

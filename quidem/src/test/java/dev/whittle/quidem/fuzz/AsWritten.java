@@ -1,5 +1,6 @@
 package dev.whittle.quidem.fuzz;
 
+import com.google.common.collect.ImmutableList;
 import dev.whittle.quidem.Traced;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelHomogeneousShuttle;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalAsofJoin;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rex.RexBuilder;
@@ -20,6 +22,7 @@ import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.FunctionParameter;
 import org.apache.calcite.schema.ImplementableFunction;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -78,7 +81,7 @@ final class AsWritten extends RelHomogeneousShuttle {
   @Override
   public RelNode visit(RelNode rel) {
     RexBuilder rex = rel.getCluster().getRexBuilder();
-    return Totals.keep(super.visit(rel))
+    return takeClosest(Totals.keep(super.visit(rel)))
         .accept(
             new RexShuttle() {
               @Override
@@ -100,6 +103,22 @@ final class AsWritten extends RelHomogeneousShuttle {
                 return lambda;
               }
             });
+  }
+
+  /** Stock's ASOF join takes the farthest candidate of the generated {@code left >= right}. */
+  private static RelNode takeClosest(RelNode rel) {
+    if (!(rel instanceof LogicalAsofJoin join)
+        || !join.getMatchCondition().isA(SqlKind.GREATER_THAN_OR_EQUAL)) {
+      return rel;
+    }
+    return LogicalAsofJoin.create(
+        join.getLeft(),
+        join.getRight(),
+        join.getHints(),
+        join.getCondition(),
+        RexUtil.invert(rel.getCluster().getRexBuilder(), (RexCall) join.getMatchCondition()),
+        join.getJoinType(),
+        ImmutableList.of());
   }
 
   private RexNode hide(RexNode operand, RexBuilder rex) {

@@ -48,18 +48,12 @@ public final class InputRow implements RowReader {
         : Expressions.convert_(untyped, rowType);
   }
 
-  /** Adds a loop over an enumerator. Its body can read the row. */
-  public void forEach(Expression enumerator, Block block, Consumer<Block> body) {
-    Expression current = Expressions.call(enumerator, BuiltInMethod.ENUMERATOR_CURRENT.method);
-    loop(enumerator, current, block, body);
-  }
-
-  /** Adds a loop that does not ask for its rows, so that the input need not compute them. */
-  public void forEachUnread(Expression enumerator, Block block, Consumer<Block> body) {
-    loop(enumerator, Value.zero(row.type), block, body);
-  }
-
-  private void loop(Expression enumerator, Expression current, Block block, Consumer<Block> body) {
+  /** Adds a loop over an enumerator. Its body can read the row, if {@code fetches}. */
+  public void forEach(Expression enumerator, boolean fetches, Block block, Consumer<Block> body) {
+    Expression current =
+        fetches
+            ? Expressions.call(enumerator, BuiltInMethod.ENUMERATOR_CURRENT.method)
+            : Value.zero(row.type);
     block.add(
         Expressions.while_(
             Expressions.call(enumerator, BuiltInMethod.ENUMERATOR_MOVE_NEXT.method),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.enumerable.plan.Fence;
 import dev.whittle.enumerable.plan.Matches;
+import dev.whittle.enumerable.plan.Trimmer;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.match.VariableRef;
 import java.util.List;
@@ -30,8 +31,10 @@ import org.apache.calcite.sql.validate.MatchRecognizeScope;
 import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql2rel.RelFieldTrimmer;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.tools.RelBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Calcite's converter, with care for user functions, chance and the types of nested fields. */
@@ -81,6 +84,12 @@ final class WhittleConverter extends SqlToRelConverter {
     RelRoot root = converter.convertQuery(validated, false, top);
     // The query around a view may have an ordinary converter.
     return sqlValidator.config().embeddedQuery() ? root.withRel(Fence.protect(root.rel)) : root;
+  }
+
+  @Override
+  protected RelFieldTrimmer newFieldTrimmer() {
+    RelBuilder builder = config().getRelBuilderFactory().create(cluster, catalogReader);
+    return new Trimmer(sqlValidator, builder.transform(config().getRelBuilderConfigTransform()));
   }
 
   @Override

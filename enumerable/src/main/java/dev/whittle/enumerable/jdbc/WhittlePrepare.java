@@ -119,9 +119,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
 
     @Override
     protected RelRoot trimUnusedFields(RelRoot root) {
-      return CompiledProgram.isFinished(root.rel) || Handover.misleadsTrimmer(root.rel)
-          ? root
-          : super.trimUnusedFields(root);
+      return CompiledProgram.isFinished(root.rel) ? root : super.trimUnusedFields(root);
     }
 
     /** The first step after conversion, and for a plan that was built by hand. */

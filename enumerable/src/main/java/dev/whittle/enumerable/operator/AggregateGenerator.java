@@ -126,7 +126,8 @@ final class AggregateGenerator {
         List.of(rows),
         body -> {
           body.run(start);
-          input.forEach(
+          pipeline.forEachRow(
+              input,
               rows,
               body,
               loop -> {

@@ -12,7 +12,6 @@ import dev.whittle.rex.Expr;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
@@ -78,7 +77,10 @@ final class LaneGenerator {
         boolean.class,
         List.of(enumerator),
         body -> {
-          Consumer<Block> step =
+          pipeline.forEachRow(
+              input,
+              enumerator,
+              body,
               loop -> {
                 compiler.nextRow(loop);
                 loop.when(
@@ -87,12 +89,7 @@ final class LaneGenerator {
                       passed.assign(currentRow, input.row());
                       passed.returns(Value.TRUE);
                     });
-              };
-          if (pipeline.readsInput()) {
-            input.forEach(enumerator, body, step);
-          } else {
-            input.forEachUnread(enumerator, body, step);
-          }
+              });
           body.returns(Value.FALSE);
         });
     Expression self = Expressions.parameter(LaneEnumerator.class, "this");

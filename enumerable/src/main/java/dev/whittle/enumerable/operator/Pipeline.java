@@ -2,6 +2,7 @@ package dev.whittle.enumerable.operator;
 
 import dev.whittle.enumerable.code.Block;
 import dev.whittle.enumerable.code.ExprCompiler;
+import dev.whittle.enumerable.code.InputRow;
 import dev.whittle.enumerable.code.Value;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
@@ -15,6 +16,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
 import org.apache.calcite.linq4j.tree.Expression;
@@ -95,14 +97,14 @@ record Pipeline(
     return new Pipeline(below.graph, below.source, below.inputs, below.condition, lanes, shared);
   }
 
-  boolean readsInput() {
+  /** Adds the loop over the source, which need not compute rows of which nothing is read. */
+  void forEachRow(InputRow input, Expression enumerator, Block block, Consumer<Block> body) {
     List<Expr> roots = new ArrayList<>();
     if (condition != null) {
       roots.add(condition);
     }
-    // A gate is made of its lane's columns.
     lanes.forEach(lane -> roots.addAll(lane.columns));
-    return !Collections.disjoint(Expr.postOrder(roots), inputs);
+    input.forEach(enumerator, !Collections.disjoint(Expr.postOrder(roots), inputs), block, body);
   }
 
   EnumerableRel.Result implementSource(

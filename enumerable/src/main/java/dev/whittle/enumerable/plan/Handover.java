@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Project;
 import org.apiguardian.api.API;
 
 /** Readies a logical plan for Calcite's clean-up and cost-based steps. */
@@ -29,16 +28,6 @@ public final class Handover {
   /** Returns a plan without its fences and seals, for people to read. */
   public static RelNode undo(RelNode rel) {
     return Seals.open(Plans.bottomUp(rel, Fence::strip));
-  }
-
-  /**
-   * Returns whether a plan must not be trimmed until its sub-queries are gone. If the trimmer drops
-   * a Project that stock Calcite would have merged, it renumbers the correlated reads below by that
-   * Project's columns.
-   */
-  public static boolean misleadsTrimmer(RelNode plan) {
-    return Plans.contains(plan, rel -> !rel.getVariablesSet().isEmpty())
-        && Plans.contains(plan, rel -> rel instanceof Project p && p.getInput() instanceof Project);
   }
 
   /** Calcite spells a Calc out as trees, which takes for ever if it shares deeply. */

@@ -18,8 +18,6 @@ import org.apache.calcite.plan.hep.HepProgramBuilder;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.logical.LogicalMatch;
-import org.apache.calcite.tools.Program;
-import org.apache.calcite.tools.Programs;
 import org.apiguardian.api.API;
 
 /** Takes each Match through the steps of the program. */
@@ -46,17 +44,14 @@ public final class Matches {
   }
 
   /** Runs the Match rules, and then has Calcite trim what is no longer read. */
-  static Program optimize(RuleChoice rules) {
-    return (planner, rel, required, materializations, lattices) -> {
-      if (!Plans.contains(rel, Match.class::isInstance)) {
-        return rel;
-      }
-      HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
-      MatchRules.marking().stream().filter(rules::isEnabled).forEach(program::addRuleInstance);
-      RelNode rewritten = Passes.run(program.build(), Plans.bottomUp(rel, Matches::unfence));
-      RelNode marked = Fence.protect(Plans.bottomUp(rewritten, Matches::pend));
-      return Programs.trim().run(planner, marked, required, materializations, lattices);
-    };
+  static RelNode optimize(RelNode plan, RuleChoice rules) {
+    if (!Plans.contains(plan, Match.class::isInstance)) {
+      return plan;
+    }
+    HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
+    MatchRules.marking().stream().filter(rules::isEnabled).forEach(program::addRuleInstance);
+    RelNode rewritten = Passes.run(program.build(), Plans.bottomUp(plan, Matches::unfence));
+    return Trimmer.run(Fence.protect(Plans.bottomUp(rewritten, Matches::pend)));
   }
 
   /** A fence that keeps a draw in place comes back with the others. */

@@ -9,6 +9,7 @@ import org.apache.calcite.adapter.enumerable.CallImplementor;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
@@ -57,7 +58,8 @@ final class Sealed extends SqlUserDefinedFunction {
 
   private static RexNode withParameters(
       RexNode node, Set<RexNode> exposed, List<RexNode> operands) {
-    if (node instanceof RexLiteral) {
+    // As an operand, a lambda could be moved to a column of its own.
+    if (node instanceof RexLiteral || node instanceof RexLambda) {
       return node;
     }
     // The read of a leaf is an operand too, so that pruning sees it.

@@ -8,6 +8,7 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.RelFactories;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.tools.RelBuilder;
@@ -28,9 +29,10 @@ final class Totals {
             .create(rel.getCluster(), null)
             .transform(config -> config.withSimplify(false).withBloat(-1));
     int width = rel.getRowType().getFieldCount();
-    builder
-        .push(withGroupingId(aggregate))
-        .values(new String[] {"total"}, allRolledUp(aggregate.getGroupCount()));
+    RelDataType id = builder.push(withGroupingId(aggregate)).field(width).getType();
+    builder.values(
+        builder.getTypeFactory().builder().add("total", id).build(),
+        allRolledUp(aggregate.getGroupCount()));
     builder.join(
         JoinRelType.FULL, builder.equals(builder.field(2, 0, width), builder.field(2, 1, 0)));
     List<RexNode> columns = new ArrayList<>(builder.fields().subList(0, aggregate.getGroupCount()));

@@ -1,0 +1,36 @@
+package dev.whittle.enumerable.plan;
+
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.RelFactories;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql2rel.RelFieldTrimmer;
+import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.util.mapping.Mapping;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calcite's field trimmer, less one fault. It renumbers correlated reads by the columns of whatever
+ * operator it has just trimmed, if those are as many as the variable has.
+ */
+@API(status = API.Status.INTERNAL)
+public final class Trimmer extends RelFieldTrimmer {
+  public Trimmer(@Nullable SqlValidator validator, RelBuilder builder) {
+    super(validator, builder);
+  }
+
+  static RelNode run(RelNode plan) {
+    return new Trimmer(null, RelFactories.LOGICAL_BUILDER.create(plan.getCluster(), null))
+        .trim(plan);
+  }
+
+  /** A Project's variable stands for its input, and Calcite has renumbered it already. */
+  @Override
+  protected TrimResult result(RelNode trimmed, Mapping mapping, RelNode original) {
+    return original instanceof Project || original.getVariablesSet().isEmpty()
+        ? new TrimResult(RelOptUtil.copyRelHints(original, trimmed), mapping)
+        : super.result(trimmed, mapping, original);
+  }
+}

@@ -50,10 +50,12 @@ record CallJudge(Trial trial, Engines engines, Outcome stock) {
         : Finding.FOLDED_AGAIN;
   }
 
-  /** With marks off, Calcite's generator would run the calls, and it repeats some. */
+  /** With a sharing rule off, a repeated call is as it should be, so both are switched on. */
   private boolean isSparedByWhittleAlone(Outcome literal) {
     Outcome alone =
-        engines.whittleAlone(trial.sql(), Trial.but(WhittleRules.CALC_MARK, trial.disabled()));
+        engines.whittleAlone(
+            trial.sql(),
+            Trial.but(trial.disabled(), WhittleRules.CALC_MARK, WhittleRules.EXPAND_HOIST));
     return alone.ran() && alone.callsBeyond(stock, literal).isEmpty();
   }
 }

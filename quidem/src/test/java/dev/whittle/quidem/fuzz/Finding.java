@@ -14,7 +14,8 @@ enum Finding {
   FAILS_AS_WRITTEN("stock skips a call, and cannot run the query as written", false),
   FOLDED_AGAIN("the planner folds a call on constants more often", false),
   CALCITE_MOVES_CALL("Calcite adds a call that only its simplifier spares stock", false),
-  CALCITE_MOVES_OUR_CALL("Calcite's rules or generator add a call, in our plan only", false),
+  CALCITE_MOVES_OUR_CALL(
+      "a call is added by Calcite's optional rules, or by sharing being off", false),
   WRONG_ROWS("WRONG ROWS", true),
   NEW_ERROR("NEW ERROR", true),
   EXTRA_CALL("EXTRA CALL", true),

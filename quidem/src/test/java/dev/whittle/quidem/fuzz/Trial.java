@@ -2,6 +2,7 @@ package dev.whittle.quidem.fuzz;
 
 import dev.whittle.rules.WhittleRules;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptRule;
 
 /** One statement, and the rules that are off for it. */
@@ -15,8 +16,9 @@ record Trial(Sql sql, List<String> disabled) {
         sql, choose.oneIn(3) ? RULES.stream().filter(rule -> choose.oneIn(3)).toList() : List.of());
   }
 
-  static List<String> but(RelOptRule rule, List<String> rules) {
-    return rules.stream().filter(name -> !name.equals(rule.toString())).toList();
+  static List<String> but(List<String> names, RelOptRule... rules) {
+    List<String> dropped = Stream.of(rules).map(Object::toString).toList();
+    return names.stream().filter(name -> !dropped.contains(name)).toList();
   }
 
   Finding judge(Engines engines) {
@@ -49,11 +51,11 @@ record Trial(Sql sql, List<String> disabled) {
     if (stock.ran()) {
       return Finding.WRONG_ROWS;
     }
-    if (engines.whittle(sql, but(WhittleRules.AGGREGATE_EXPAND, disabled)).hasRowsOf(duckDb)) {
+    if (engines.whittle(sql, but(disabled, WhittleRules.AGGREGATE_EXPAND)).hasRowsOf(duckDb)) {
       return Finding.TOTAL_LOST_WITHOUT_RULE;
     }
     // With marks off too, Calcite compiles the expressions, and may fail as stock does.
-    return ours.hasRowsOf(engines.whittle(sql, but(WhittleRules.CALC_MARK, RULES)))
+    return ours.hasRowsOf(engines.whittle(sql, but(RULES, WhittleRules.CALC_MARK)))
         ? Finding.UNJUDGED
         : Finding.WRONG_ROWS;
   }

@@ -129,11 +129,6 @@ public final class Translator {
   /** Computes a call or field access. {@code operands} holds null for those that stay inline. */
   Value call(Expr call, List<@Nullable Value> operands, Block block) {
     Value first = operands.isEmpty() ? null : operands.get(0);
-    // Calcite's rules leave this of an outer join to no rows, and its generator fails on it.
-    if (call.kind() == SqlKind.FIELD_ACCESS
-        && RexLiteral.isNullLiteral(call.operands().get(0).template())) {
-      return new Value(Value.NULL, Value.TRUE);
-    }
     if (first != null && keepsNestedValue(call)) {
       return first;
     }

@@ -65,6 +65,7 @@ public final class CompiledProgram implements Program {
     if (isFinished(rel)) {
       return rel;
     }
+    boolean marks = rules.isEnabled(WhittleRules.CALC_MARK);
     Program program =
         !required.contains(EnumerableConvention.INSTANCE)
             ? Programs.standard()
@@ -81,8 +82,9 @@ public final class CompiledProgram implements Program {
                 new Pruning(rules),
                 step(this::narrowScans),
                 this::planByCost,
-                step(Seals::open),
-                rules.isEnabled(WhittleRules.CALC_MARK) ? step(p -> p) : Programs.calc(METADATA),
+                step(marks ? Seals::open : Seals::openForSimplifier),
+                step(NullStructs::fold),
+                marks ? step(p -> p) : Programs.calc(METADATA),
                 step(new Implementer(rules)::implement));
     return program.run(planner, rel, required, materializations, lattices);
   }

@@ -1,5 +1,6 @@
 package dev.whittle.enumerable.plan;
 
+import org.apache.calcite.rel.core.AsofJoin;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.Set;
@@ -18,21 +19,25 @@ import org.apache.calcite.rex.RexUtil;
 import org.apiguardian.api.API;
 
 /**
- * Runs Calcite's decorrelator, but keeps it from three faults.
+ * Runs Calcite's decorrelator, but keeps it from four faults.
  *
  * <ul>
  *   <li>It drops constant keys of an Aggregate, which then has a row even for no input. That makes
  *       an uncorrelated EXISTS true.
  *   <li>It takes a key of an outer join for NOT NULL, and so loses the rows where it is NULL.
  *   <li>Over an UNNEST, it drops a Correlate and keeps a read of its variable.
+ *   <li>It takes an ASOF join for a plain one.
  * </ul>
  */
 @API(status = API.Status.INTERNAL)
 public final class Decorrelation {
   private Decorrelation() {}
 
-  /** Returns the decorrelated plan, or the original if a variable has come unbound. */
+  /** Returns the decorrelated plan, or the original where only that is right. */
   public static RelNode run(RelNode plan, UnaryOperator<RelNode> decorrelator) {
+    if (Plans.contains(plan, AsofJoin.class::isInstance)) {
+      return plan;
+    }
     boolean correlates = Plans.contains(plan, Correlate.class::isInstance);
     RelNode result =
         decorrelator.apply(correlates ? Plans.bottomUp(plan, Decorrelation::screen) : plan);

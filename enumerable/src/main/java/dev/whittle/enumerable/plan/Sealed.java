@@ -1,5 +1,7 @@
 package dev.whittle.enumerable.plan;
 
+import java.util.function.BiFunction;
+import org.apache.calcite.rel.type.RelDataType;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import java.util.ArrayList;
@@ -76,13 +78,14 @@ final class Sealed extends SqlUserDefinedFunction {
     return new RexInputRef(operands.indexOf(node), node.getType());
   }
 
-  /** Returns the expression that a call of this function stands for. */
-  RexNode open(List<RexNode> operands) {
+  /** Returns the expression that a call of this function stands for, with each operand
+   * fitted to the type of its parameter. */
+  RexNode open(List<RexNode> operands, BiFunction<RexNode, RelDataType, RexNode> fit) {
     return body.accept(
         new RexShuttle() {
           @Override
           public RexNode visitInputRef(RexInputRef parameter) {
-            return operands.get(parameter.getIndex());
+            return fit.apply(operands.get(parameter.getIndex()), parameter.getType());
           }
         });
   }
@@ -117,7 +120,7 @@ final class Sealed extends SqlUserDefinedFunction {
     @Override
     public CallImplementor getImplementor() {
       return (translator, call, nullAs) -> {
-        RexNode opened = ((Sealed) call.getOperator()).open(call.getOperands());
+        RexNode opened = ((Sealed) call.getOperator()).open(call.getOperands(), (operand, type) -> operand);
         return translator.translateList(List.of(opened), nullAs).get(0);
       };
     }

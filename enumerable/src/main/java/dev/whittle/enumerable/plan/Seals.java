@@ -1,5 +1,7 @@
 package dev.whittle.enumerable.plan;
 
+import java.util.function.BiFunction;
+import org.apache.calcite.rel.type.RelDataType;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
@@ -66,18 +68,36 @@ final class Seals {
   }
 
   /** Gives the operators of a plan their expressions back. */
-  static RelNode open(RelNode rel) {
-    return Plans.mapInputs(rel, Seals::open)
-        .accept(
-            new RexShuttle() {
-              @Override
-              public RexNode visitCall(RexCall call) {
-                RexCall visited = (RexCall) super.visitCall(call);
-                return call.getOperator() instanceof Sealed sealed
-                    ? sealed.open(visited.getOperands())
-                    : visited;
-              }
-            });
+  static RelNode open(RelNode plan) {
+    return open(plan, (operand, type) -> operand);
+  }
+
+  /**
+   * As {@link #open}, but an operand that was folded to a constant is cast to its old type. The
+   * simplifier asserts that a nullable {@code a + b} has a nullable operand.
+   */
+  static RelNode openForSimplifier(RelNode plan) {
+    RexBuilder rex = plan.getCluster().getRexBuilder();
+    return open(
+        plan,
+        (operand, type) ->
+            type.isNullable() && !operand.getType().isNullable()
+                ? rex.makeAbstractCast(type, operand, false)
+                : operand);
+  }
+
+  private static RelNode open(RelNode plan, BiFunction<RexNode, RelDataType, RexNode> fit) {
+    RexShuttle opener =
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            RexCall visited = (RexCall) super.visitCall(call);
+            return call.getOperator() instanceof Sealed sealed
+                ? sealed.open(visited.getOperands(), fit)
+                : visited;
+          }
+        };
+    return Plans.bottomUp(plan, rel -> rel.accept(opener));
   }
 
   static boolean callsUserFunction(RexNode node) {

@@ -79,6 +79,17 @@ class DriverTest {
   }
 
   @Test
+  void runsFoldedCallsInCalcitesOwnCalc() throws SQLException {
+    String sql =
+        "SELECT COUNT(*) FROM n JOIN l ON F(1) + F(1) IS NOT DISTINCT FROM CAST(? AS INT)";
+    try (Connection connection = Fixtures.whittle("disabledRules=CalcMarkRule");
+        PreparedStatement statement = connection.prepareStatement(sql)) {
+      statement.setInt(1, 20);
+      assertEquals(List.of("9"), Queries.rows(statement.executeQuery()));
+    }
+  }
+
+  @Test
   void refusesUnknownRuleAtOnce() {
     SQLException e = assertThrows(SQLException.class, () -> Fixtures.whittle("disabledRules=Calc"));
     assertTrue(

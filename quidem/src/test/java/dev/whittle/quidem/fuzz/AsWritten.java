@@ -81,7 +81,7 @@ final class AsWritten extends RelHomogeneousShuttle {
   @Override
   public RelNode visit(RelNode rel) {
     RexBuilder rex = rel.getCluster().getRexBuilder();
-    return takeClosest(Totals.keep(super.visit(rel)))
+    return Totals.keep(super.visit(rel))
         .accept(
             new RexShuttle() {
               @Override
@@ -106,17 +106,15 @@ final class AsWritten extends RelHomogeneousShuttle {
   }
 
   /** Stock's ASOF join takes the farthest candidate of the generated {@code left >= right}. */
-  private static RelNode takeClosest(RelNode rel) {
-    if (!(rel instanceof LogicalAsofJoin join)
-        || !join.getMatchCondition().isA(SqlKind.GREATER_THAN_OR_EQUAL)) {
-      return rel;
-    }
+  @Override
+  public RelNode visit(LogicalAsofJoin original) {
+    LogicalAsofJoin join = (LogicalAsofJoin) super.visit(original);
     return LogicalAsofJoin.create(
         join.getLeft(),
         join.getRight(),
         join.getHints(),
         join.getCondition(),
-        RexUtil.invert(rel.getCluster().getRexBuilder(), (RexCall) join.getMatchCondition()),
+        RexUtil.invert(join.getCluster().getRexBuilder(), (RexCall) join.getMatchCondition()),
         join.getJoinType(),
         ImmutableList.of());
   }

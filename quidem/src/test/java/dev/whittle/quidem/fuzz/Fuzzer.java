@@ -40,11 +40,14 @@ final class Fuzzer {
 
   private void run(long seed, Tables tables, Engines engines) {
     Choices choose = new Choices(seed);
-    Finding finding = Trial.random(choose, tables).judge(engines);
+    Trial trial = Trial.random(choose, tables);
+    Finding finding = trial.judge(engines);
     counts.add(finding);
     if (finding.isFailure) {
       Trial small = Shrinker.shrink(choose.made(), tables, t -> t.judge(engines) == finding);
       out.printf("%s at seed %d: %s%n", finding.words, seed, small.describe(engines));
+    } else if (finding == Finding.UNJUDGED) {
+      out.printf("To be read, at seed %d: %s%n", seed, trial.describe(engines));
     }
   }
 }

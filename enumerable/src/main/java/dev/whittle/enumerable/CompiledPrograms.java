@@ -2,6 +2,7 @@ package dev.whittle.enumerable;
 
 import dev.whittle.enumerable.matcher.Budget;
 import dev.whittle.enumerable.plan.CompiledProgram;
+import dev.whittle.enumerable.plan.NullableArms;
 import dev.whittle.enumerable.plan.RuleChoice;
 import dev.whittle.rex.ReusePolicy;
 import java.util.Set;
@@ -17,7 +18,9 @@ public final class CompiledPrograms {
    * compiled operators for Calc, Expand, Aggregate and Match.
    */
   public static Program standard(ReusePolicy policy) {
-    return without(Set.of(), policy);
+    Program program = without(Set.of(), policy);
+    return (planner, rel, required, materializations, lattices) ->
+        program.run(planner, NullableArms.restore(rel), required, materializations, lattices);
   }
 
   /** As {@link #standard}, with the rules of some names switched off. */

@@ -128,6 +128,23 @@ class EmbeddingTest {
   }
 
   @Test
+  void frameworksPlanDoesNotReadNullAsZero() throws Exception {
+    RelNode logical = plan("SELECT id FROM l WHERE COALESCE(l.nested.score, l.nested.score) < 9");
+    RelNode physical =
+        CompiledPrograms.standard(ReusePolicy.DEFAULT)
+            .run(
+                logical.getCluster().getPlanner(),
+                logical,
+                logical.getTraitSet().replace(EnumerableConvention.INSTANCE),
+                List.of(),
+                List.of());
+
+    try (Connection connection = Fixtures.whittle("")) {
+      assertEquals(List.of("1"), Queries.rows(connection, physical));
+    }
+  }
+
+  @Test
   void hep() throws Exception {
     RelNode rel = plan(THREE_USES);
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.enumerable.plan.Fence;
 import dev.whittle.enumerable.plan.Matches;
+import dev.whittle.enumerable.plan.NullableArms;
 import dev.whittle.enumerable.plan.Trimmer;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.match.VariableRef;
@@ -62,7 +63,8 @@ final class WhittleConverter extends SqlToRelConverter {
       SqlRexConvertletTable convertlets,
       Config config,
       boolean verbatim) {
-    super(views, validator, catalog, cluster, new CallSites(new NullableArms(convertlets)), config);
+    super(
+        views, validator, catalog, cluster, new CallSites(NullableArms.over(convertlets)), config);
     this.views = views;
     this.sqlValidator = validator;
     this.convertlets = convertlets;

@@ -1,6 +1,5 @@
 package dev.whittle.enumerable.plan;
 
-import org.apache.calcite.rel.core.AsofJoin;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.Set;
@@ -10,12 +9,21 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AsofJoin;
 import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlBasicFunction;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
 import org.apiguardian.api.API;
 
 /**
@@ -31,6 +39,10 @@ import org.apiguardian.api.API;
  */
 @API(status = API.Status.INTERNAL)
 public final class Decorrelation {
+  /** Gives its operand. */
+  private static final SqlFunction OPAQUE =
+      SqlBasicFunction.create("$OPAQUE", ReturnTypes.ARG0, OperandTypes.BOOLEAN);
+
   private Decorrelation() {}
 
   /** Returns the decorrelated plan, or the original where only that is right. */
@@ -38,34 +50,75 @@ public final class Decorrelation {
     if (Plans.contains(plan, AsofJoin.class::isInstance)) {
       return plan;
     }
-    boolean correlates = Plans.contains(plan, Correlate.class::isInstance);
-    RelNode result =
-        decorrelator.apply(correlates ? Plans.bottomUp(plan, Decorrelation::screen) : plan);
-    if (result.equals(plan)) {
+    RelNode screened =
+        Plans.contains(plan, Correlate.class::isInstance)
+            ? Plans.bottomUp(plan, Decorrelation::screen)
+            : plan;
+    RelNode result = decorrelator.apply(screened);
+    if (result.equals(screened)) {
       return plan;
     }
     return RelOptUtil.getVariablesUsed(plan).containsAll(RelOptUtil.getVariablesUsed(result))
-        ? Plans.bottomUp(result, rel -> rel instanceof Screen screen ? screen.getInput() : rel)
+        ? Plans.bottomUp(result, Decorrelation::unscreen)
         : plan;
   }
 
-  /** A screen would keep a correlated operator from being decorrelated. */
   private static RelNode screen(RelNode rel) {
-    boolean misleads = hasOnlyConstantKeys(rel) || isOuterJoin(rel);
-    if (!misleads || !RelOptUtil.getVariablesUsed(rel).isEmpty()) {
-      return rel;
-    }
-    if (rel instanceof Aggregate) {
+    if (hasOnlyConstantKeys(rel) && isUncorrelated(rel)) {
       return Plans.mapInputs(rel, Screen::new);
+    }
+    return rel instanceof Correlate correlate
+        ? rel.copy(
+            rel.getTraitSet(),
+            List.of(
+                Plans.bottomUp(correlate.getLeft(), Decorrelation::hideOuterKeys),
+                correlate.getRight()))
+        : rel;
+  }
+
+  /** Hides no more than it must: filters have to pass, or each sub-query runs for too many keys. */
+  private static RelNode hideOuterKeys(RelNode rel) {
+    RexBuilder rex = rel.getCluster().getRexBuilder();
+    if (rel instanceof Join join && join.getJoinType().isOuterJoin() && isUncorrelated(join)) {
+      return join.copy(
+          join.getTraitSet(),
+          rex.makeCall(OPAQUE, join.getCondition()),
+          join.getLeft(),
+          join.getRight(),
+          join.getJoinType(),
+          join.isSemiJoinDone());
+    }
+    if (!becomesOuterJoinOnNullableKey(rel) || !isUncorrelated(rel)) {
+      return rel;
     }
     // The decorrelator adds columns to a join, and only a Project takes them out again.
     return new Screen(
         LogicalProject.create(
-            rel,
-            List.of(),
-            rel.getCluster().getRexBuilder().identityProjects(rel.getRowType()),
-            rel.getRowType(),
-            Set.of()));
+            rel, List.of(), rex.identityProjects(rel.getRowType()), rel.getRowType(), Set.of()));
+  }
+
+  private static RelNode unscreen(RelNode rel) {
+    if (rel instanceof Screen screen) {
+      return screen.getInput();
+    }
+    return rel.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            RexCall visited = (RexCall) super.visitCall(call);
+            if (call.getOperator().equals(OPAQUE)) {
+              return visited.getOperands().get(0);
+            }
+            return visited.equals(call)
+                ? call
+                : RexUtil.flatten(rel.getCluster().getRexBuilder(), visited);
+          }
+        });
+  }
+
+  /** A screen would keep a correlated operator from being decorrelated. */
+  private static boolean isUncorrelated(RelNode rel) {
+    return RelOptUtil.getVariablesUsed(rel).isEmpty();
   }
 
   private static boolean hasOnlyConstantKeys(RelNode rel) {
@@ -76,9 +129,11 @@ public final class Decorrelation {
             .allMatch(key -> RexUtil.isConstant(input.getProjects().get(key)));
   }
 
-  private static boolean isOuterJoin(RelNode rel) {
-    return (rel instanceof Join join && join.getJoinType().isOuterJoin())
-        || (rel instanceof Correlate correlate && correlate.getJoinType() == JoinRelType.LEFT);
+  private static boolean becomesOuterJoinOnNullableKey(RelNode rel) {
+    return rel instanceof Correlate correlate
+        && correlate.getJoinType() == JoinRelType.LEFT
+        && correlate.getRequiredColumns().asList().stream()
+            .anyMatch(key -> rel.getRowType().getFieldList().get(key).getType().isNullable());
   }
 
   /** An operator that does nothing, and that the decorrelator cannot see through. */

@@ -1,13 +1,13 @@
 package dev.whittle.enumerable.plan;
 
-import java.util.function.BiFunction;
-import org.apache.calcite.rel.type.RelDataType;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.calcite.adapter.enumerable.CallImplementor;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -78,8 +78,10 @@ final class Sealed extends SqlUserDefinedFunction {
     return new RexInputRef(operands.indexOf(node), node.getType());
   }
 
-  /** Returns the expression that a call of this function stands for, with each operand
-   * fitted to the type of its parameter. */
+  /**
+   * Returns the expression that a call of this function stands for, with each operand fitted to the
+   * type of its parameter.
+   */
   RexNode open(List<RexNode> operands, BiFunction<RexNode, RelDataType, RexNode> fit) {
     return body.accept(
         new RexShuttle() {
@@ -120,7 +122,8 @@ final class Sealed extends SqlUserDefinedFunction {
     @Override
     public CallImplementor getImplementor() {
       return (translator, call, nullAs) -> {
-        RexNode opened = ((Sealed) call.getOperator()).open(call.getOperands(), (operand, type) -> operand);
+        RexNode opened =
+            ((Sealed) call.getOperator()).open(call.getOperands(), (operand, type) -> operand);
         return translator.translateList(List.of(opened), nullAs).get(0);
       };
     }

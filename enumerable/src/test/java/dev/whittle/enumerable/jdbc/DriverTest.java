@@ -80,8 +80,7 @@ class DriverTest {
 
   @Test
   void runsFoldedCallsInCalcitesOwnCalc() throws SQLException {
-    String sql =
-        "SELECT COUNT(*) FROM n JOIN l ON F(1) + F(1) IS NOT DISTINCT FROM CAST(? AS INT)";
+    String sql = "SELECT COUNT(*) FROM n JOIN l ON F(1) + F(1) IS NOT DISTINCT FROM CAST(? AS INT)";
     try (Connection connection = Fixtures.whittle("disabledRules=CalcMarkRule");
         PreparedStatement statement = connection.prepareStatement(sql)) {
       statement.setInt(1, 20);

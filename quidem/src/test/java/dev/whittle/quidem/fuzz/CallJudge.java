@@ -2,6 +2,7 @@ package dev.whittle.quidem.fuzz;
 
 import com.google.common.collect.Multisets;
 import dev.whittle.rules.WhittleRules;
+import java.util.List;
 
 /**
  * Finds out whose fault a call is that stock does not make, or an error that it does not have.
@@ -36,12 +37,17 @@ record CallJudge(Trial trial, Engines engines, Outcome stock) {
       return Finding.CALCITE_MOVES_CALL;
     }
     if (!ours.failedWith(ArithmeticException.class)) {
-      return Finding.NEW_ERROR;
+      return isSparedByOurCompiler(ours) ? Finding.GENERATOR_FAILS : Finding.NEW_ERROR;
     }
     if (!literal.ran()) {
       return Finding.FAILS_AS_WRITTEN;
     }
     return isSparedByWhittleAlone(literal) ? Finding.CALCITE_MOVES_OUR_CALL : Finding.NEW_ERROR;
+  }
+
+  private boolean isSparedByOurCompiler(Outcome ours) {
+    List<String> disabled = Trial.but(trial.disabled(), WhittleRules.CALC_MARK);
+    return ours.failedInGenerator() && engines.whittle(trial.sql(), disabled).hasRowsOf(stock);
   }
 
   private Finding judgeFolds(Outcome ours) {

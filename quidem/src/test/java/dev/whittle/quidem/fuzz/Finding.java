@@ -16,6 +16,7 @@ enum Finding {
   CALCITE_MOVES_CALL("Calcite adds a call that only its simplifier spares stock", false),
   CALCITE_MOVES_OUR_CALL(
       "a call is added by Calcite's optional rules, or by sharing being off", false),
+  GENERATOR_FAILS("with CalcMarkRule off, Calcite's generator fails on our plan", false),
   WRONG_ROWS("WRONG ROWS", true),
   NEW_ERROR("NEW ERROR", true),
   EXTRA_CALL("EXTRA CALL", true),

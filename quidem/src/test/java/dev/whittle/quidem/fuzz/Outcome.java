@@ -91,6 +91,10 @@ record Outcome(
     return root.getSuppressed().length > 0 ? root.getSuppressed()[0] : root;
   }
 
+  boolean failedInGenerator() {
+    return !ran() && Throwables.getRootCause(error).getSuppressed().length > 0;
+  }
+
   boolean failedWith(Class<? extends Throwable> cause) {
     return !ran() && Throwables.getCausalChain(error).stream().anyMatch(cause::isInstance);
   }

@@ -1,5 +1,6 @@
 package dev.whittle.enumerable.plan;
 
+import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,8 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.metadata.RelMdUtil;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
@@ -27,12 +30,13 @@ import org.apache.calcite.sql.type.ReturnTypes;
 import org.apiguardian.api.API;
 
 /**
- * Runs Calcite's decorrelator, but keeps it from four faults.
+ * Runs Calcite's decorrelator, but keeps it from these faults.
  *
  * <ul>
  *   <li>It drops constant keys of an Aggregate, which then has a row even for no input. That makes
  *       an uncorrelated EXISTS true.
  *   <li>It takes a key of an outer join for NOT NULL, and so loses the rows where it is NULL.
+ *   <li>Its shortcut for a unique outer key does not renumber the column under a field access.
  *   <li>Over an UNNEST, it drops a Correlate and keeps a read of its variable.
  *   <li>It takes an ASOF join for a plain one.
  * </ul>
@@ -67,13 +71,23 @@ public final class Decorrelation {
     if (hasOnlyConstantKeys(rel) && isUncorrelated(rel)) {
       return Plans.mapInputs(rel, Screen::new);
     }
-    return rel instanceof Correlate correlate
-        ? rel.copy(
-            rel.getTraitSet(),
-            List.of(
-                Plans.bottomUp(correlate.getLeft(), Decorrelation::hideOuterKeys),
-                correlate.getRight()))
-        : rel;
+    if (!(rel instanceof Correlate correlate)) {
+      return rel;
+    }
+    RelNode left = Plans.bottomUp(correlate.getLeft(), Decorrelation::hideOuterKeys);
+    return rel.copy(
+        rel.getTraitSet(),
+        List.of(takesFaultyShortcut(correlate) ? screenAbove(left) : left, correlate.getRight()));
+  }
+
+  private static boolean takesFaultyShortcut(Correlate correlate) {
+    return correlate.getJoinType() == JoinRelType.LEFT
+        && NestedRules.holdsNested(correlate.getRight())
+        && isUncorrelated(correlate.getLeft())
+        && RelMdUtil.areColumnsDefinitelyUniqueWhenNullsFiltered(
+            correlate.getCluster().getMetadataQuery(),
+            correlate.getLeft(),
+            correlate.getRequiredColumns());
   }
 
   /** Hides no more than it must: filters have to pass, or each sub-query runs for too many keys. */
@@ -88,13 +102,14 @@ public final class Decorrelation {
           join.getJoinType(),
           join.isSemiJoinDone());
     }
-    if (!becomesOuterJoinOnNullableKey(rel) || !isUncorrelated(rel)) {
-      return rel;
-    }
-    // The decorrelator adds columns to a join, and only a Project takes them out again.
-    return new Screen(
-        LogicalProject.create(
-            rel, List.of(), rex.identityProjects(rel.getRowType()), rel.getRowType(), Set.of()));
+    return becomesOuterJoinOnNullableKey(rel) && isUncorrelated(rel) ? screenAbove(rel) : rel;
+  }
+
+  /** The decorrelator adds columns to a join, and only a Project takes them out again. */
+  private static RelNode screenAbove(RelNode rel) {
+    RelDataType row = rel.getRowType();
+    List<? extends RexNode> columns = rel.getCluster().getRexBuilder().identityProjects(row);
+    return new Screen(LogicalProject.create(rel, List.of(), columns, row, Set.of()));
   }
 
   private static RelNode unscreen(RelNode rel) {

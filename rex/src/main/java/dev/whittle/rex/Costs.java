@@ -5,11 +5,23 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
-/** What one call costs, without its operands, in additions of two integers. */
+/**
+ * What one call costs, without its operands, in additions of two integers; and what is cheap to
+ * hold.
+ */
 final class Costs {
   private static final double DEAR = 100;
 
+  private static final int MAX_HELD_LENGTH = 256;
+
   private Costs() {}
+
+  static boolean isSmall(RelDataType type) {
+    return SqlTypeUtil.isString(type)
+        ? type.getPrecision() != RelDataType.PRECISION_NOT_SPECIFIED
+            && type.getPrecision() <= MAX_HELD_LENGTH
+        : isPrimitive(type) || SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isInterval(type);
+  }
 
   static double of(RexCall call) {
     if (call.isA(SqlKind.BINARY_COMPARISON) || call.isA(SqlKind.SEARCH)) {

@@ -1,5 +1,6 @@
 package dev.whittle.rex;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
@@ -10,6 +11,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,16 @@ public final class ExprBuilder {
 
   public Expr isTrue(Expr condition) {
     return condition.type().isNullable() ? test(SqlStdOperatorTable.IS_TRUE, condition) : condition;
+  }
+
+  /**
+   * Returns 0, FALSE or the empty text. Calcite makes no zero of an unsigned type, but casts to
+   * one.
+   */
+  public static RexNode zero(RelDataType type, RexBuilder rexBuilder) {
+    return SqlTypeUtil.isExactNumeric(type) && type.getSqlTypeName().name().startsWith("U")
+        ? rexBuilder.makeAbstractCast(type, rexBuilder.makeExactLiteral(BigDecimal.ZERO), false)
+        : rexBuilder.makeZeroLiteral(type);
   }
 
   public Expr constant(RexNode node) {

@@ -211,7 +211,11 @@ public final class ExprGraph {
       }
       if (node instanceof RexFieldAccess access
           && !(access.getReferenceExpr() instanceof RexCorrelVariable)) {
-        return copy(access, List.of(read(access.getReferenceExpr(), depth + 1)));
+        Expr struct = read(access.getReferenceExpr(), depth + 1);
+        // A program holds the variable apart from its field, but only the field is a value.
+        return struct.template() instanceof RexCorrelVariable variable
+            ? opaque(RexWriter.onStruct(access, variable))
+            : copy(access, List.of(struct));
       }
       if (node instanceof RexCall call
           && !(node instanceof RexOver)

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
@@ -16,7 +17,8 @@ import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a host knows of its operators: what they cost, and which of them may skip operands.
+ * What a host knows of its operators: what they cost, which of them may skip operands, and which of
+ * their values may be kept.
  *
  * <p>Costs count additions of two integers. A repeated expression is shared if its calls together
  * cost {@value #WORTH_SHARING} or more. Functions that Whittle does not know cost 100.
@@ -33,7 +35,9 @@ public final class ReusePolicy {
       new ReusePolicy(
           Costs::of,
           operator -> LAZY_OPERATORS.contains(name(operator)) ? operator.getKind() : null,
-          expr -> true);
+          expr -> true,
+          Mutation.CALCITE,
+          Costs::isSmall);
 
   /** No call is free, so that a large enough expression is always shared. */
   private static final double MIN_COST = 0.1;
@@ -41,14 +45,20 @@ public final class ReusePolicy {
   private final ToDoubleFunction<RexCall> costs;
   private final Function<SqlOperator, @Nullable SqlKind> controlFlow;
   private final Predicate<Expr> keepable;
+  private final Mutation mutation;
+  private final Predicate<RelDataType> holdable;
 
   private ReusePolicy(
       ToDoubleFunction<RexCall> costs,
       Function<SqlOperator, @Nullable SqlKind> controlFlow,
-      Predicate<Expr> keepable) {
+      Predicate<Expr> keepable,
+      Mutation mutation,
+      Predicate<RelDataType> holdable) {
     this.costs = costs;
     this.controlFlow = controlFlow;
     this.keepable = keepable;
+    this.mutation = mutation;
+    this.holdable = holdable;
   }
 
   /**
@@ -56,7 +66,7 @@ public final class ReusePolicy {
    * should look only at the operator and at types.
    */
   public ReusePolicy withCosts(ToDoubleFunction<RexCall> costs) {
-    return new ReusePolicy(costs, controlFlow, keepable);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
   }
 
   /** Returns a policy in which only the first operand of {@code operator} is sure to run. */
@@ -72,19 +82,64 @@ public final class ReusePolicy {
    */
   @API(status = API.Status.INTERNAL)
   public ReusePolicy withControlFlow(Function<SqlOperator, @Nullable SqlKind> controlFlow) {
-    return new ReusePolicy(costs, controlFlow, keepable);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
   }
 
   /** Returns a policy for a host that cannot put every value in a column and read it back. */
   @API(status = API.Status.INTERNAL)
   public ReusePolicy withKeepable(Predicate<Expr> keepable) {
-    return new ReusePolicy(costs, controlFlow, keepable);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
   }
 
-  /** Returns whether a kept value may stand in for {@code expr}. */
+  /**
+   * Returns a policy that trusts some user functions to leave their arguments as they are, and
+   * never to change an object that they have returned. Their arrays, maps and structs are then
+   * shared like numbers.
+   */
+  public ReusePolicy withPureFunctions(Predicate<SqlOperator> pure) {
+    return withMutation(mutation.except(pure));
+  }
+
+  /** Returns a policy for a host whose values change in other ways than in Calcite. */
+  @API(status = API.Status.INTERNAL)
+  public ReusePolicy withMutation(Mutation mutation) {
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
+  }
+
+  /**
+   * Returns a policy with other types that a join or a sort may hold in order to save a call. By
+   * default they are those of a fixed size, and text or binary declared as at most 256 long.
+   */
+  public ReusePolicy withHoldableTypes(Predicate<RelDataType> holdable) {
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
+  }
+
+  /** Returns the policy for values that are kept in a column, and so may outlive their row. */
+  @API(status = API.Status.INTERNAL)
+  public ReusePolicy forColumns() {
+    return withKeepable(keepable.and(expr -> !isBorrowed(expr)));
+  }
+
+  /** Returns whether {@code expr} may give an object that a later call overwrites. */
+  @API(status = API.Status.INTERNAL)
+  public boolean isBorrowed(Expr expr) {
+    return mutation.isBorrowed(expr);
+  }
+
+  /** Returns whether the host could keep the value of {@code expr}. */
   @API(status = API.Status.INTERNAL)
   public boolean canKeep(Expr expr) {
     return keepable.test(expr);
+  }
+
+  /** Returns whether an operator that holds its rows may be given a further column of a type. */
+  @API(status = API.Status.INTERNAL)
+  public boolean canHold(RelDataType type) {
+    return holdable.test(type);
+  }
+
+  Mutation mutation() {
+    return mutation;
   }
 
   /** Returns the cost of one call, without its operands. */

@@ -93,8 +93,11 @@ public final class RexWriter {
     if (expr.template() instanceof RexCall call) {
       return call.clone(call.getType(), operands);
     }
-    RexFieldAccess access = (RexFieldAccess) expr.template();
-    return access.accept(new StructReplacer(access, operands.get(0)));
+    return onStruct((RexFieldAccess) expr.template(), operands.get(0));
+  }
+
+  static RexNode onStruct(RexFieldAccess access, RexNode struct) {
+    return access.accept(new StructReplacer(access, struct));
   }
 
   /** Only a shuttle can copy a field access and keep its type; RexBuilder derives a new one. */

@@ -27,6 +27,8 @@ public final class Verdict {
     TOO_CHEAP,
     /** Computed at each use, because it holds a dynamic function. */
     DYNAMIC,
+    /** Not shared, because its value is an object that another call may change. */
+    MUTABLE,
     /** One non-deterministic call that the plan names twice. It is drawn once, as written. */
     ONE_DRAW;
 
@@ -37,13 +39,17 @@ public final class Verdict {
 
   private final ImmutableMap<Expr, Reuse> repeated;
   private final ImmutableList<Expr> nodes;
+  private final Set<Expr> unsafe;
+  private final ReusePolicy policy;
 
   private Verdict(List<Expr> roots, Set<Expr> eager, ReusePolicy policy) {
     nodes = ImmutableList.copyOf(Expr.postOrder(roots));
+    unsafe = policy.mutation().unsafeAmong(nodes);
+    this.policy = policy;
     Multiset<Expr> uses = LinkedHashMultiset.create(roots);
     for (Expr node : nodes.reverse()) {
       // What cannot be kept runs at each use, and its operands with it.
-      int runs = uses.count(node) > 1 && !policy.canKeep(node) ? 2 : 1;
+      int runs = uses.count(node) > 1 && !canKeep(node) ? 2 : 1;
       node.operands().forEach(operand -> uses.add(operand, runs));
     }
 
@@ -51,7 +57,9 @@ public final class Verdict {
     Map<Expr, Reuse> decided = new LinkedHashMap<>();
     Set<Expr> shared = new HashSet<>();
     for (Expr node : nodes) {
-      if (uses.count(node) < 2 || !node.isComputed() || !policy.canKeep(node)) {
+      if (uses.count(node) < 2
+          || !node.isComputed()
+          || !(policy.canKeep(node) || policy.isBorrowed(node))) {
         continue;
       }
       Reuse reuse =
@@ -61,6 +69,9 @@ public final class Verdict {
             case STABLE -> {
               if (!policy.isDear(node, shared::contains)) {
                 yield Reuse.TOO_CHEAP;
+              }
+              if (!canKeep(node)) {
+                yield Reuse.MUTABLE;
               }
               shared.add(node);
               yield eager.contains(node) ? Reuse.EAGER : Reuse.LAZY;
@@ -92,6 +103,11 @@ public final class Verdict {
   /** Returns the calls that are eager or lazy, operands first. */
   public List<Expr> shared() {
     return repeated.keySet().stream().filter(this::isShared).toList();
+  }
+
+  /** Returns whether one value of {@code expr} may serve several uses in this operator. */
+  public boolean canKeep(Expr expr) {
+    return policy.canKeep(expr) && !unsafe.contains(expr);
   }
 
   public boolean isShared(Expr expr) {
@@ -137,6 +153,8 @@ public final class Verdict {
     }
     List<String> refusals = new ArrayList<>();
     unstable.elementSet().stream().filter(text -> unstable.count(text) > 1).forEach(refusals::add);
+    with(Reuse.MUTABLE)
+        .forEach(e -> refusals.add(refusal(e, columnNames, "gives an object that may change")));
     // Beside a saving, the arithmetic around it is no news.
     if (shared().isEmpty()) {
       with(Reuse.TOO_CHEAP).forEach(e -> refusals.add(refusal(e, columnNames, "is too cheap")));

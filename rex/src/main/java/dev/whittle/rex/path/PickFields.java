@@ -69,7 +69,7 @@ public final class PickFields {
     return rex.makeCall(OPERATOR, array, rex.makeLiteral(mask.toString()));
   }
 
-  static boolean isCalledBy(RexCall call) {
+  public static boolean isCalledBy(RexCall call) {
     return call.getOperator() instanceof SqlUserDefinedFunction operator
         && operator.getFunction() instanceof ScalarFunctionImpl function
         && function.method.getDeclaringClass() == PickFields.class;

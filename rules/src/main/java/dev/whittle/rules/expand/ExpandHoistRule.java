@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
@@ -31,7 +32,8 @@ import org.immutables.value.Value;
  * <ul>
  *   <li>A call is hoisted only if it runs for every row anyway. One whose every use is in a CASE
  *       arm or behind a gate stays, and the Expand is marked to share it lazily.
- *   <li>It is deterministic, and costly enough to be worth a column.
+ *   <li>It is deterministic, costly enough to be worth a column, and no later call can change its
+ *       value.
  * </ul>
  *
  * <p>It ends because afterwards each repeated call is below the Expand or marked.
@@ -88,12 +90,14 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
   /** Returns the nodes to compute below the Expand. */
   private Set<Expr> hoistable(Layer layer, Verdict verdict, List<Expr> columns) {
     ReusePolicy policy = config.policy();
-    Set<Expr> below = new LinkedHashSet<>(verdict.with(Verdict.Reuse.EAGER));
+    Predicate<Expr> fitsColumn = e -> verdict.canKeep(e) && policy.forColumns().canKeep(e);
+    Set<Expr> below = new LinkedHashSet<>();
+    verdict.with(Verdict.Reuse.EAGER).stream().filter(fitsColumn).forEach(below::add);
     List<Expr> layerRoots = new ArrayList<>(layer.conjuncts());
     layerRoots.addAll(layer.projects());
     layer.projects().stream().filter(Expr::isComputed).forEach(below::add);
     policy.alwaysRun(layerRoots).stream()
-        .filter(e -> e.isStable() && policy.isDear(e, below::contains))
+        .filter(e -> e.isStable() && fitsColumn.test(e) && policy.isDear(e, below::contains))
         .forEach(below::add);
 
     // A guarded call cannot be shared between two operators, so whatever holds one that a branch

@@ -1,6 +1,7 @@
 package dev.whittle.rules.expand;
 
 import com.google.common.collect.ImmutableList;
+import dev.whittle.rex.ExprBuilder;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +92,7 @@ final class ExpansionOutput {
         SqlStdOperatorTable.CASE,
         rexBuilder.makeCall(SqlStdOperatorTable.IS_NOT_NULL, value),
         value,
-        rexBuilder.makeZeroLiteral(call.getType()));
+        ExprBuilder.zero(call.getType(), rexBuilder));
   }
 
   /** The last set takes the ELSE, as a total row that was added has no number. */

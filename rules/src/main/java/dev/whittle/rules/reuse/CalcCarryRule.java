@@ -2,15 +2,18 @@ package dev.whittle.rules.reuse;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptRuleCall;
@@ -19,6 +22,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a costly value from the operator below that has already computed it.
@@ -39,6 +43,8 @@ import org.immutables.value.Value;
  *       value.
  *   <li>The value does not come from the padded side of an outer join, as a call may turn NULL into
  *       a value.
+ *   <li>The value is not an object that can change, as a join hands one value to many rows.
+ *   <li>If a join or a sort lies between, the value is small, as they hold their rows.
  * </ul>
  *
  * <p>It ends because each firing moves a call down the plan. In Volcano it does nothing.
@@ -69,7 +75,7 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
       return;
     }
     Source source = new Source.Tracer(graph, config, top).trace(input);
-    Map<Expr, Expr> carried = carried(graph, roots, columns, source);
+    Map<Expr, Expr> carried = carried(top, graph, roots, columns, source);
     if (carried.isEmpty() || !attempts.allow(call, top)) {
       return;
     }
@@ -96,20 +102,42 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
 
   /** Maps the largest parts of {@code roots} that the source has computed to its values. */
   private Map<Expr, Expr> carried(
-      ExprGraph graph, List<Expr> roots, List<Expr> columns, Source source) {
+      RelNode top, ExprGraph graph, List<Expr> roots, List<Expr> columns, Source source) {
     Map<Expr, Expr> values = graph.replace(roots, ExprGraph.pairs(columns, source.columns()));
     Predicate<Expr> isKnown = source.offers().or(source.columns()::contains);
-    Predicate<Expr> isCarried =
-        use ->
-            use.isStable()
-                && isWorthCarrying(use)
-                && config.policy().canKeep(use)
-                && isKnown.test(Objects.requireNonNull(values.get(use)));
     Map<Expr, Expr> carried = new LinkedHashMap<>();
-    Expr.postOrder(roots, isCarried).stream()
-        .filter(isCarried)
-        .forEach(use -> carried.put(use, values.get(use)));
+    Set<Expr> refused = new HashSet<>();
+    Expr.postOrder(
+        roots,
+        use -> {
+          Expr value = Objects.requireNonNull(values.get(use));
+          if (use.isStable()
+              && isWorthCarrying(use)
+              && config.policy().canKeep(use)
+              && isKnown.test(value)) {
+            String obstacle = obstacle(value, source);
+            if (obstacle == null) {
+              carried.put(use, value);
+            } else if (refused.add(use)) {
+              List<String> names = top.getInput(0).getRowType().getFieldNames();
+              Decisions.declined(
+                  this, top, () -> "not carried: `" + use.describe(names) + "` " + obstacle);
+            }
+          }
+          return carried.containsKey(use);
+        });
     return carried;
+  }
+
+  private @Nullable String obstacle(Expr value, Source source) {
+    if (Mutation.isMutable(value.type()) || config.policy().isBorrowed(value)) {
+      return "gives an object that may change";
+    }
+    return !source.columns().contains(value)
+            && source.wouldHold().test(value)
+            && !config.policy().canHold(value.type())
+        ? "may be large, and a join or a sort would hold it"
+        : null;
   }
 
   private static RelNode rebuild(RelNode top, RelNode input, List<Expr> columns, List<Expr> roots) {

@@ -8,6 +8,7 @@ import java.util.List;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.apiguardian.api.API;
@@ -41,6 +42,10 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
     Layer layer = Layer.fuse(new ExprGraph(), top, config.policy(), rel -> true);
+    if (!layer.verdict(config.policy()).with(Verdict.Reuse.MUTABLE).isEmpty()) {
+      // Inlined, a column that cannot be shared would be computed for each of its uses.
+      layer = Layer.fuse(new ExprGraph(), top, config.policy(), Filter.class::isInstance);
+    }
     if (top instanceof MarkedCalc) {
       if (!layer.input().equals(top.getInput(0))) {
         call.transformTo(layer.write(top, top.getTraitSet()));

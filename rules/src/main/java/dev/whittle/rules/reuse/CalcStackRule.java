@@ -53,9 +53,10 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
+    ReusePolicy policy = config.policy().forColumns();
     ExprGraph graph = new ExprGraph();
-    Layer layer = Layer.fuse(graph, top, config.policy(), rel -> rel instanceof Filter);
-    Verdict verdict = layer.verdict(config.policy());
+    Layer layer = Layer.fuse(graph, top, policy, rel -> rel instanceof Filter);
+    Verdict verdict = layer.verdict(policy);
     Decisions.declinedEach(this, top, () -> verdict.refusals(layer.inputNames()));
     if (verdict.shared().isEmpty()) {
       return;
@@ -68,7 +69,7 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
       Decisions.declined(this, top, () -> "not split: a non-deterministic call has two uses");
       return;
     }
-    RelNode stack = new Stacker(graph, config.policy(), top, layer).stack();
+    RelNode stack = new Stacker(graph, policy, top, layer).stack();
     if (stack == null) {
       Decisions.declined(
           this,

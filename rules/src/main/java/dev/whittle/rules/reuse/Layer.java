@@ -196,6 +196,11 @@ public record Layer(
     } else if (like instanceof Calc calc) {
       return calc.copy(traits, input, program().normalize(like.getCluster().getRexBuilder(), null));
     }
+    return asFilterAndProject(like);
+  }
+
+  /** Makes logical operators, with the hints and the variables of {@code like}. */
+  public RelNode asFilterAndProject(RelNode like) {
     RexWriter writer = RexWriter.over(inputs);
     RelNode filtered =
         condition == null ? input : LogicalFilter.create(input, writer.write(condition));

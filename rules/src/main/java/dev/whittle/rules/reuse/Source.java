@@ -14,6 +14,7 @@ import org.apache.calcite.rel.RelCollationTraitDef;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexUtil;
@@ -24,9 +25,14 @@ import org.apache.calcite.util.mapping.Mappings;
  *
  * @param columns the values of its columns
  * @param offers whether a value has been computed for every one of its rows
+ * @param wouldHold whether a value on offer would pass an operator that holds its rows
  * @param widen given values on offer, makes the subtree with those as further columns
  */
-record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, RelNode> widen) {
+record Source(
+    List<Expr> columns,
+    Predicate<Expr> offers,
+    Predicate<Expr> wouldHold,
+    Function<List<Expr>, RelNode> widen) {
   private static final Set<JoinRelType> KNOWN_JOINS =
       Set.of(
           JoinRelType.INNER,
@@ -63,6 +69,9 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
             new Source(
                 below.columns,
                 below.offers,
+                rel instanceof Sort sort && !sort.getCollation().getKeys().isEmpty()
+                    ? value -> true
+                    : below.wouldHold,
                 extra -> rel.copy(rel.getTraitSet(), List.of(below.widen.apply(extra))));
       } else if (rel instanceof Window window) {
         source = window(window);
@@ -79,7 +88,8 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
     }
 
     private Source opaque(RelNode rel) {
-      return new Source(graph.columns(rel.getRowType()), value -> false, extra -> rel);
+      return new Source(
+          graph.columns(rel.getRowType()), value -> false, value -> false, extra -> rel);
     }
 
     /** Calcite has made a column of what it computes below a Window, so none need be added. */
@@ -87,7 +97,10 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
       List<Expr> below = trace(window.getInput()).columns;
       List<Expr> own = graph.columns(window.getRowType());
       return new Source(
-          concat(below, own.subList(below.size(), own.size())), value -> false, extra -> window);
+          concat(below, own.subList(below.size(), own.size())),
+          value -> false,
+          value -> false,
+          extra -> window);
     }
 
     private Source layer(RelNode input, RelNode rel) {
@@ -114,6 +127,7 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
       return new Source(
           columns,
           below.offers.or(computed::contains),
+          value -> !computed.contains(value) && below.wouldHold.test(value),
           extra -> {
             List<Expr> fromBelow = extra.stream().filter(e -> !computed.contains(e)).toList();
             return new Layer(
@@ -142,7 +156,10 @@ record Source(List<Expr> columns, Predicate<Expr> offers, Function<List<Expr>, R
         }
       }
       return new Source(
-          columns, left.offers.or(right.offers), extra -> widen(join, left, right, columns, extra));
+          columns,
+          left.offers.or(right.offers),
+          value -> true,
+          extra -> widen(join, left, right, columns, extra));
     }
 
     private RelNode widen(Join join, Source left, Source right, List<Expr> old, List<Expr> extra) {

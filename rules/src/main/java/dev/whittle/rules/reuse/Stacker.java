@@ -102,7 +102,7 @@ final class Stacker {
         // The guard is a second use of what it tests.
         for (Expr tested : Expr.postOrder(List.of(guard))) {
           if (always.contains(tested)
-              && policy.canKeep(tested)
+              && verdict.canKeep(tested)
               && policy.isDear(tested, candidates::containsKey)) {
             candidates.put(tested, tested);
           }
@@ -119,7 +119,7 @@ final class Stacker {
     }
     boolean hasZero =
         SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isBoolean(type) || SqlTypeUtil.isCharacter(type);
-    return hasZero ? rexBuilder.makeZeroLiteral(type) : null;
+    return hasZero ? ExprBuilder.zero(type, rexBuilder) : null;
   }
 
   private static Map<Expr, Expr> withoutDependents(Map<Expr, Expr> candidates) {

@@ -7,6 +7,7 @@ import java.util.Set;
 import org.apache.calcite.adapter.enumerable.AggContext;
 import org.apache.calcite.adapter.enumerable.AggImpState;
 import org.apache.calcite.adapter.enumerable.AggImplementor;
+import org.apache.calcite.adapter.enumerable.EnumUtils;
 import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
 import org.apache.calcite.adapter.enumerable.StrictAggImplementor;
 import org.apache.calcite.adapter.enumerable.impl.AggAddContextImpl;
@@ -87,9 +88,7 @@ public final class AggregateFunction {
       boolean primitive = unbox && Primitive.is(unboxed);
       refs.add(new RexInputRef(i, primitive ? translator.notNull(type) : type));
       inputs.add(
-          block.let(
-              "arg",
-              primitive ? args.get(i).as(unboxed) : translator.asOperand(args.get(i), type)));
+          block.let("arg", primitive ? args.get(i).as(unboxed) : asArgument(args.get(i), type)));
     }
     block.splice(
         builder ->
@@ -111,6 +110,14 @@ public final class AggregateFunction {
                     return translator.over(currentBlock(), inputs);
                   }
                 }));
+  }
+
+  /** A field or an element is a plain Object, where Calcite's functions expect a column's class. */
+  private Expression asArgument(Value value, RelDataType type) {
+    Expression java = translator.asOperand(value, type);
+    return java.type.equals(Object.class)
+        ? EnumUtils.convert(java, Primitive.box(translator.javaType(type)))
+        : java;
   }
 
   public Value result(List<Expression> state, Block block) {

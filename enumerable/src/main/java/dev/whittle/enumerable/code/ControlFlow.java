@@ -63,19 +63,20 @@ final class ControlFlow {
 
   Value caseWhen(RelDataType type, List<Expr> operands, Block block) {
     Result result = new Result(type, block);
-    arms(operands, result, block);
-    return result.read(block);
+    return arms(operands, result, block).read(block);
   }
 
-  private void arms(List<Expr> operands, Result result, Block block) {
+  private Result arms(List<Expr> operands, Result result, Block block) {
     if (operands.size() == 1) {
       result.set(compiler.value(operands.get(0), block), block);
-      return;
+      return result;
     }
     block.when(
         compiler.test(operands.get(0), block),
-        then -> result.set(compiler.value(operands.get(1), then), then),
-        otherwise -> arms(operands.subList(2, operands.size()), result, otherwise));
+        then -> result.set(compiler.inScope(() -> compiler.value(operands.get(1), then)), then),
+        otherwise ->
+            compiler.inScope(() -> arms(operands.subList(2, operands.size()), result, otherwise)));
+    return result;
   }
 
   Value coalesce(RelDataType type, List<Expr> operands, Block block) {

@@ -2,15 +2,18 @@ package dev.whittle.enumerable.code;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Mutation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.sql.SqlKind;
@@ -23,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A shared node becomes a <i>slot</i>: a method that computes the value at its first call for a
  * row, and keeps it in a field. So does a constant, which is kept for all rows.
+ *
+ * <p>A repeated value that may change is kept no longer than Calcite's generator keeps it: within
+ * one <i>scope</i>, which is a condition, an arm of a CASE, or the rest of the operator.
  */
 @API(status = API.Status.INTERNAL)
 public final class ExprCompiler {
@@ -34,6 +40,9 @@ public final class ExprCompiler {
   private final Lowering lowering;
   private final ControlFlow controlFlow;
   private final Set<Expr> shared;
+  private final Set<Expr> scoped;
+  private Map<Expr, Method> scope = new HashMap<>();
+  private boolean countsRows;
   private final Map<Expr, Method> slots = new HashMap<>();
   private final Map<Expr, Integer> sizes = new HashMap<>();
 
@@ -45,11 +54,12 @@ public final class ExprCompiler {
       Translator translator,
       ExprGraph graph,
       RowReader row,
-      Set<Expr> shared) {
+      Sharing sharing) {
     this.owner = owner;
     this.translator = translator;
     this.row = row;
-    this.shared = new HashSet<>(shared);
+    this.shared = new HashSet<>(sharing.perRow());
+    this.scoped = sharing.perScope();
     this.lowering = new Lowering(graph, translator.rexBuilder());
     this.controlFlow = new ControlFlow(this, translator);
     this.rowNumber = owner.field("rowNumber", long.class);
@@ -57,9 +67,18 @@ public final class ExprCompiler {
 
   /** Adds what must run before each row's expressions. Call it after compiling them. */
   public void nextRow(Block block) {
-    if (slots.keySet().stream().anyMatch(expr -> !isKeptForAllRows(expr))) {
+    if (countsRows) {
       block.assign(rowNumber, Expressions.add(rowNumber, Expressions.constant(1L)));
     }
+  }
+
+  /** Compiles code that shares no mutable value with the code around it. */
+  public <T> T inScope(Supplier<T> compile) {
+    Map<Expr, Method> outer = scope;
+    scope = new HashMap<>();
+    T result = compile.get();
+    scope = outer;
+    return result;
   }
 
   /** Adds the code that computes {@code expr}. */
@@ -110,6 +129,9 @@ public final class ExprCompiler {
     if (expr.template() instanceof RexInputRef) {
       return block.column(expr, row);
     }
+    if (lowering.isAlwaysNull(expr)) {
+      return new Value(Value.NULL, Value.TRUE);
+    }
     if (!expr.isComputed()) {
       return translator.leaf(expr.template(), ExprCompiler::noInput, block);
     }
@@ -127,6 +149,12 @@ public final class ExprCompiler {
         List<@Nullable Value> values = new ArrayList<>();
         for (Expr operand : operands) {
           values.add(Translator.staysInline(operand) ? null : value(operand, block));
+        }
+        Value first = values.isEmpty() ? null : values.get(0);
+        if (first != null
+            && expr.template() instanceof RexCall call
+            && Mutation.changesFirstOperand(call)) {
+          values.set(0, first.copied("toChange", block));
         }
         yield translator.call(expr, values, block);
       }
@@ -165,14 +193,14 @@ public final class ExprCompiler {
   }
 
   private boolean isSlot(Expr expr) {
-    return shared.contains(expr) || isKeptForAllRows(expr);
+    return shared.contains(expr) || scoped.contains(expr) || isKeptForAllRows(expr);
   }
 
-  /** Arrays and the like are not kept: some of Calcite's functions change them in place. */
   private static boolean isKeptForAllRows(Expr expr) {
     return expr.isConstant()
         && !(expr.template() instanceof RexLiteral)
-        && SqlTypeUtil.isAtomic(expr.type());
+        && !Mutation.isMutable(expr.type())
+        && !SqlTypeUtil.isNull(expr.type());
   }
 
   private boolean fits(Expr expr, Block block) {
@@ -193,19 +221,22 @@ public final class ExprCompiler {
   }
 
   private Method slot(Expr expr) {
-    Method slot = slots.get(expr);
+    Map<Expr, Method> known = shared.contains(expr) || !scoped.contains(expr) ? slots : scope;
+    Method slot = known.get(expr);
     if (slot == null) {
       slot = declareSlot(expr);
-      slots.put(expr, slot);
+      known.put(expr, slot);
     }
     return slot;
   }
 
   private Method declareSlot(Expr expr) {
+    countsRows |= !isKeptForAllRows(expr);
     Expression now = isKeptForAllRows(expr) ? Expressions.constant(1L) : rowNumber;
     Expression filledAt = owner.field("filledAt", long.class);
     Block fill = owner.body();
-    Value value = compute(expr, fill);
+    Value computed = compute(expr, fill);
+    Value value = scoped.contains(expr) ? computed.copied("toKeep", fill) : computed;
     Expression kept = owner.field("kept", value.java().type);
     fill.assign(kept, value.java());
     Expression nullField = keepNullFlag(value, fill);

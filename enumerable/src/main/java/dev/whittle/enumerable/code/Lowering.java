@@ -6,12 +6,16 @@ import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlOperator;
@@ -25,6 +29,7 @@ final class Lowering {
   private final ExprGraph graph;
   private final RexBuilder rexBuilder;
   private final ExprBuilder builder;
+  private final Map<Expr, Boolean> alwaysNull = new HashMap<>();
 
   Lowering(ExprGraph graph, RexBuilder rexBuilder) {
     this.graph = graph;
@@ -107,5 +112,22 @@ final class Lowering {
     return Lists.partition(operands, (operands.size() + MAX_OPERANDS - 1) / MAX_OPERANDS).stream()
         .map(part -> part.size() == 1 ? part.get(0) : builder.call(nullable, operator, part))
         .toList();
+  }
+
+  /**
+   * Calcite folds a call such as {@code f(x) + NULL} before it writes code, and so runs none of it.
+   */
+  boolean isAlwaysNull(Expr expr) {
+    Boolean known = alwaysNull.get(expr);
+    if (known == null) {
+      known =
+          expr.template() instanceof RexCall call && !expr.operands().isEmpty()
+              ? expr.type().isNullable()
+                  && Strong.policy(call) == Strong.Policy.ANY
+                  && expr.operands().stream().anyMatch(this::isAlwaysNull)
+              : RexLiteral.isNullLiteral(expr.template());
+      alwaysNull.put(expr, known);
+    }
+    return known;
   }
 }

@@ -128,6 +128,7 @@ public final class Translator {
 
   /** Computes a call or field access. {@code operands} holds null for those that stay inline. */
   Value call(Expr call, List<@Nullable Value> operands, Block block) {
+
     Value first = operands.isEmpty() ? null : operands.get(0);
     if (first != null && keepsNestedValue(call)) {
       return first;
@@ -225,8 +226,10 @@ public final class Translator {
       }
     }
     RexNode node = maker.apply(nodes);
+    // Calcite's Java for a function of a bare NULL compiles only once its dead arm is gone.
+    boolean optimize = !inputs.isEmpty() || nodes.stream().anyMatch(RexLiteral::isNullLiteral);
     return block.splice(
-        !inputs.isEmpty(), builder -> over(builder, inputs).translateList(List.of(node)).get(0));
+        optimize, builder -> over(builder, inputs).translateList(List.of(node)).get(0));
   }
 
   /** Returns a value in the form that Calcite's generators expect for its type. */

@@ -1,5 +1,6 @@
 package dev.whittle.enumerable.code;
 
+import dev.whittle.enumerable.runtime.Copies;
 import java.lang.reflect.Type;
 import org.apache.calcite.adapter.enumerable.EnumUtils;
 import org.apache.calcite.linq4j.tree.Expression;
@@ -47,6 +48,13 @@ public record Value(Expression java, Expression isNull) {
       return EnumUtils.convert(Expressions.unbox(java), type);
     }
     return EnumUtils.convert(Primitive.is(type) ? java : boxed(), type);
+  }
+
+  /** Returns a reference after one of the methods of {@link Copies}. */
+  Value copied(String method, Block block) {
+    Expression copy =
+        Expressions.call(Copies.class, method, Expressions.convert_(java, Object.class));
+    return of(block.let("copy", Expressions.convert_(copy, java.type)));
   }
 
   /** Returns whether a boolean value is TRUE. */

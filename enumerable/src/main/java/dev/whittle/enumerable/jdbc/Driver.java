@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Properties;
+import java.util.function.Supplier;
 import org.apache.calcite.avatica.ConnectionProperty;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.jdbc.CalcitePrepare;
@@ -38,6 +39,18 @@ public final class Driver extends org.apache.calcite.jdbc.Driver {
   @Override
   public CalcitePrepare createPrepare() {
     return new WhittlePrepare();
+  }
+
+  /**
+   * Refuses, because Whittle works through a {@link CalcitePrepare} of its own.
+   *
+   * @throws UnsupportedOperationException always
+   */
+  @Override
+  public Driver withPrepareFactory(Supplier<CalcitePrepare> prepareFactory) {
+    throw new UnsupportedOperationException(
+        "Another CalcitePrepare would switch Whittle off. Use Calcite's own driver, and have your"
+            + " CalcitePrepare run CompiledPrograms.standard");
   }
 
   @Override

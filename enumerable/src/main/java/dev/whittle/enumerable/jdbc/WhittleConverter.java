@@ -2,13 +2,16 @@ package dev.whittle.enumerable.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
 import dev.whittle.enumerable.plan.Fence;
 import dev.whittle.enumerable.plan.Matches;
 import dev.whittle.enumerable.plan.NullableArms;
 import dev.whittle.enumerable.plan.Trimmer;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.match.VariableRef;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
@@ -16,8 +19,11 @@ import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalMatch;
+import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexPatternFieldRef;
@@ -36,6 +42,7 @@ import org.apache.calcite.sql2rel.RelFieldTrimmer;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Calcite's converter, with care for user functions, chance and the types of nested fields. */
@@ -184,5 +191,27 @@ final class WhittleConverter extends SqlToRelConverter {
           }
         });
     return found[0];
+  }
+
+  /** Over unique keys, Calcite's builder makes each GROUPING a constant, and of the wrong type. */
+  @Override
+  protected RelNode createAggregate(
+      Blackboard blackboard,
+      ImmutableBitSet groupSet,
+      ImmutableList<ImmutableBitSet> groupSets,
+      List<AggregateCall> calls) {
+    RelNode aggregate = super.createAggregate(blackboard, groupSet, groupSets, calls);
+    if (!(aggregate instanceof Project constants)
+        || calls.stream().noneMatch(call -> call.getAggregation().getKind() == SqlKind.GROUPING)) {
+      return aggregate;
+    }
+    List<RexNode> columns = new ArrayList<>(constants.getProjects());
+    for (int i = 0; i < calls.size(); i++) {
+      int column = groupSet.cardinality() + i;
+      columns.set(
+          column, rexBuilder.ensureType(calls.get(i).getType(), columns.get(column), false));
+    }
+    return LogicalProject.create(
+        constants.getInput(), List.of(), columns, constants.getRowType().getFieldNames(), Set.of());
   }
 }

@@ -92,7 +92,11 @@ final class WhittleValidator extends CalciteSqlValidator {
       type = typeFactory.createTypeWithNullability(type, true);
       setValidatedNodeType(node, type);
     }
-    return type;
+    RelDataType mended = RegexpMatches.retype(node, type, typeFactory);
+    if (!mended.equals(type)) {
+      setValidatedNodeType(node, mended);
+    }
+    return mended;
   }
 
   private static boolean isKey(SqlNode node, SqlMatchRecognize match) {

@@ -2,6 +2,7 @@ package dev.whittle.enumerable.match;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.whittle.enumerable.code.Sharing;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
@@ -10,10 +11,8 @@ import dev.whittle.rules.match.Read;
 import dev.whittle.rules.match.Reads;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
@@ -64,16 +63,14 @@ final class MatchExpressions {
   }
 
   /**
-   * Returns what to compute at most once in one evaluation of {@code roots}. That includes each
-   * read of the history, which also keeps the compiler from making it ahead of need.
+   * Adds what to compute at most once in one evaluation of {@code roots}. That includes each read
+   * of the history, which also keeps the compiler from making it ahead of need.
    */
-  Set<Expr> shared(List<Expr> roots, ReusePolicy policy) {
-    Verdict verdict = Verdict.of(roots, List.of(), policy);
-    Set<Expr> shared = new HashSet<>(verdict.shared());
-    shared.addAll(verdict.with(Verdict.Reuse.ONE_DRAW));
+  Sharing share(List<Expr> roots, ReusePolicy policy, Sharing sharing) {
+    sharing.add(Verdict.of(roots, List.of(), policy));
     leaves(roots).stream()
         .filter(leaf -> read(leaf).reach() == Read.Reach.HISTORY)
-        .forEach(shared::add);
-    return shared;
+        .forEach(sharing.perRow()::add);
+    return sharing;
   }
 }

@@ -4,6 +4,7 @@ import dev.whittle.enumerable.code.Block;
 import dev.whittle.enumerable.code.ExprCompiler;
 import dev.whittle.enumerable.code.GeneratedClass;
 import dev.whittle.enumerable.code.OutputRow;
+import dev.whittle.enumerable.code.Sharing;
 import dev.whittle.enumerable.code.Translator;
 import dev.whittle.enumerable.code.Value;
 import dev.whittle.enumerable.runtime.MatchEnumerator;
@@ -14,11 +15,9 @@ import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.match.Read;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -43,7 +42,7 @@ final class MatchGenerator {
       MatchExpressions expressions,
       SpecBuilder spec,
       ReusePolicy policy) {
-    ExprCompiler compiler(MatchReader reader, Set<Expr> shared) {
+    ExprCompiler compiler(MatchReader reader, Sharing shared) {
       return new ExprCompiler(owner, translator, expressions.graph(), reader, shared);
     }
   }
@@ -103,12 +102,11 @@ final class MatchGenerator {
 
   private void holds() {
     MatchReader reader = new MatchReader(context, tallies, true);
-    Set<Expr> shared = new HashSet<>();
+    Sharing shared = new Sharing();
     definitions
         .values()
         .forEach(
-            condition ->
-                shared.addAll(context.expressions.shared(List.of(condition), context.policy)));
+            condition -> context.expressions.share(List.of(condition), context.policy, shared));
     ExprCompiler compiler = context.compiler(reader, shared);
     List<Expression> tests = new ArrayList<>();
     for (String variable : context.spec.variables()) {
@@ -143,7 +141,8 @@ final class MatchGenerator {
   private void project(OutputRow output) {
     MatchReader reader = new MatchReader(context, tallies, false);
     ExprCompiler compiler =
-        context.compiler(reader, context.expressions.shared(measures, context.policy));
+        context.compiler(
+            reader, context.expressions.share(measures, context.policy, new Sharing()));
     Map<Integer, Function<Block, Expression>> fields = new LinkedHashMap<>();
     for (int column : match.clauses().passed()) {
       fields.put(

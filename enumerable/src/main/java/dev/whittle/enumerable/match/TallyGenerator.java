@@ -6,6 +6,7 @@ import dev.whittle.enumerable.code.AggregateFunction;
 import dev.whittle.enumerable.code.Block;
 import dev.whittle.enumerable.code.ExprCompiler;
 import dev.whittle.enumerable.code.GeneratedClass;
+import dev.whittle.enumerable.code.Sharing;
 import dev.whittle.enumerable.code.Value;
 import dev.whittle.enumerable.runtime.MatchEnumerator;
 import dev.whittle.enumerable.runtime.MatchSpec;
@@ -14,7 +15,6 @@ import dev.whittle.rules.match.Read;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -165,13 +165,12 @@ final class TallyGenerator {
   void generate() {
     GeneratedClass owner = context.owner();
     MatchReader reader = new MatchReader(context, null, true);
-    Set<Expr> shared = new HashSet<>();
+    Sharing shared = new Sharing();
     for (List<Member> tally : tallies) {
-      shared.addAll(
-          context
-              .expressions()
-              .shared(
-                  tally.stream().flatMap(m -> m.arguments.stream()).toList(), context.policy()));
+      context
+          .expressions()
+          .share(
+              tally.stream().flatMap(m -> m.arguments.stream()).toList(), context.policy(), shared);
     }
     ExprCompiler compiler = context.compiler(reader, shared);
     ParameterExpression number = owner.parameter("tally", int.class);

@@ -7,15 +7,14 @@ import dev.whittle.enumerable.code.ExprCompiler;
 import dev.whittle.enumerable.code.GeneratedClass;
 import dev.whittle.enumerable.code.InputRow;
 import dev.whittle.enumerable.code.OutputRow;
+import dev.whittle.enumerable.code.Sharing;
 import dev.whittle.enumerable.code.Translator;
 import dev.whittle.enumerable.runtime.Aggregation;
 import dev.whittle.rex.Expr;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -84,7 +83,7 @@ final class AggregateGenerator {
   }
 
   /** A column is computed where it is read, so one with two readers must be shared. */
-  private static Set<Expr> shared(Aggregate aggregate, Pipeline pipeline) {
+  private static Sharing shared(Aggregate aggregate, Pipeline pipeline) {
     Multiset<Integer> reads = HashMultiset.create(aggregate.getGroupSet());
     for (AggregateCall call : aggregate.getAggCallList()) {
       reads.addAll(call.getArgList());
@@ -92,15 +91,15 @@ final class AggregateGenerator {
         reads.add(call.filterArg);
       }
     }
-    Set<Expr> shared = new HashSet<>(pipeline.shared());
+
     for (Pipeline.Lane lane : pipeline.lanes()) {
       reads.elementSet().stream()
           .filter(column -> reads.count(column) > 1)
           .map(lane.columns()::get)
           .filter(Expr::isComputed)
-          .forEach(shared::add);
+          .forEach(pipeline.sharing().perRow()::add);
     }
-    return shared;
+    return pipeline.sharing();
   }
 
   private Expression aggregation() {

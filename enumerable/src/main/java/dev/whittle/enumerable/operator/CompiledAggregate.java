@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Runs a plain Aggregate as generated Java, in one loop with the Calc and Expand below it. */
 @API(status = API.Status.INTERNAL)
 public final class CompiledAggregate extends Aggregate implements EnumerableRel {
+  /** The keys are the fields of one record, whose methods must stay small. */
+  private static final int MAX_KEYS = 64;
+
   private CompiledAggregate(
       RelTraitSet traits, RelNode input, ImmutableBitSet keys, List<AggregateCall> calls) {
     super(input.getCluster(), traits, List.of(), input, keys, null, calls);
@@ -31,6 +34,7 @@ public final class CompiledAggregate extends Aggregate implements EnumerableRel 
 
   public static boolean supports(Aggregate aggregate) {
     return aggregate.getGroupType() == Group.SIMPLE
+        && aggregate.getGroupCount() <= MAX_KEYS
         && hasImplementors(aggregate)
         && hasHashableKeys(aggregate)
         && aggregate.getAggCallList().stream()

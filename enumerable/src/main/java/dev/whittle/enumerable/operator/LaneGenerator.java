@@ -40,7 +40,8 @@ final class LaneGenerator {
     this.pipeline = pipeline;
     this.input = new InputRow(owner, translator, in, pipeline.inputs());
     this.output = new OutputRow(owner, out);
-    this.compiler = new ExprCompiler(owner, translator, pipeline.graph(), input, pipeline.shared());
+    this.compiler =
+        new ExprCompiler(owner, translator, pipeline.graph(), input, pipeline.sharing());
     this.currentRow = owner.field("currentRow", input.row().type);
   }
 

@@ -3,6 +3,7 @@ package dev.whittle.enumerable.operator;
 import dev.whittle.enumerable.code.Block;
 import dev.whittle.enumerable.code.ExprCompiler;
 import dev.whittle.enumerable.code.InputRow;
+import dev.whittle.enumerable.code.Sharing;
 import dev.whittle.enumerable.code.Value;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
@@ -13,7 +14,6 @@ import dev.whittle.rules.reuse.Layer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param source the operator whose rows the loop reads
  * @param inputs its columns
  * @param condition what a row must pass to go down any lane
- * @param shared the nodes to compute at most once a row
+ * @param sharing the nodes whose values are kept
  */
 record Pipeline(
     ExprGraph graph,
@@ -38,14 +38,21 @@ record Pipeline(
     List<Expr> inputs,
     @Nullable Expr condition,
     List<Lane> lanes,
-    Set<Expr> shared) {
+    Sharing sharing) {
+
+  /**
+   * An Aggregate has code of its own for each lane, which takes longer to compile than it saves.
+   */
+  private static final int MAX_LANES = 64;
 
   /** One output row for each input row that passes the gate. */
   record Lane(@Nullable Expr gate, List<Expr> columns) {}
 
   /** Returns the pipeline that gives the rows of {@code rel} to an operator that joins its loop. */
   static Pipeline below(RelNode rel, boolean manyLanes) {
-    if (rel instanceof CompiledExpand expand && manyLanes) {
+    if (rel instanceof CompiledExpand expand
+        && manyLanes
+        && expand.branches().size() <= MAX_LANES) {
       return of(expand);
     }
     if (rel instanceof CompiledCalc calc) {
@@ -57,28 +64,27 @@ record Pipeline(
     }
     ExprGraph graph = new ExprGraph();
     List<Expr> inputs = graph.columns(rel.getRowType());
-    return new Pipeline(graph, rel, inputs, null, List.of(new Lane(null, inputs)), Set.of());
+    return new Pipeline(graph, rel, inputs, null, List.of(new Lane(null, inputs)), new Sharing());
   }
 
   static Pipeline of(CompiledCalc calc) {
     ExprGraph graph = new ExprGraph();
     Layer layer = Layer.read(graph, calc);
-    Verdict verdict = layer.verdict(calc.policy());
-    Set<Expr> shared = new HashSet<>(verdict.shared());
-    shared.addAll(verdict.with(Verdict.Reuse.ONE_DRAW));
+    Sharing sharing = new Sharing().add(layer.verdict(calc.policy()));
     List<Lane> lanes = List.of(new Lane(null, layer.projects()));
-    return new Pipeline(graph, calc.getInput(), layer.inputs(), layer.condition(), lanes, shared);
+    return new Pipeline(graph, calc.getInput(), layer.inputs(), layer.condition(), lanes, sharing);
   }
 
   static Pipeline of(CompiledExpand expand) {
     Pipeline below = below(expand.getInput(), false);
     List<Expr> columns = below.lanes.get(0).columns;
     List<List<Expr>> branches = expand.read(below.graph, columns);
-    Set<Expr> shared = new HashSet<>(below.shared);
+    Set<Expr> shared = below.sharing.perRow();
     columns.stream().filter(Expr::isComputed).forEach(shared::add);
     ReusePolicy sharing = expand.sharing();
     Verdict verdict = expand.verdict(branches, sharing == null ? ReusePolicy.DEFAULT : sharing);
     shared.addAll(verdict.with(Verdict.Reuse.ONE_DRAW));
+    below.sharing.perScope().addAll(verdict.with(Verdict.Reuse.MUTABLE));
     if (sharing != null) {
       shared.addAll(verdict.shared());
     }
@@ -94,7 +100,8 @@ record Pipeline(
       withId.add(builder.constant(rexBuilder.makeExactLiteral(BigDecimal.valueOf(lanes.size()))));
       lanes.add(new Lane(gates.isEmpty() ? null : builder.or(gates), withId));
     }
-    return new Pipeline(below.graph, below.source, below.inputs, below.condition, lanes, shared);
+    return new Pipeline(
+        below.graph, below.source, below.inputs, below.condition, lanes, below.sharing);
   }
 
   /** Adds the loop over the source, which need not compute rows of which nothing is read. */
@@ -114,6 +121,6 @@ record Pipeline(
 
   /** Adds the code that tests a condition or a gate, which may be absent. */
   static Expression test(@Nullable Expr condition, ExprCompiler compiler, Block block) {
-    return condition == null ? Value.TRUE : compiler.test(condition, block);
+    return condition == null ? Value.TRUE : compiler.inScope(() -> compiler.test(condition, block));
   }
 }

@@ -25,6 +25,8 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalWindow;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rel.rules.CoreRules;
@@ -133,6 +135,26 @@ public final class CompiledProgram implements Program {
     // That rule runs the argument of SUM(CASE WHEN c THEN f(x) END) on every row.
     planner.removeRule(CoreRules.AGGREGATE_CASE_TO_FILTER);
     planner.addRule(EXPAND_TO_ENUMERABLE);
+    // That rule moves the columns of a Window, and leaves its order on the old ones.
+    if (planner.removeRule(CoreRules.PROJECT_WINDOW_TRANSPOSE)) {
+      planner.addRule(
+          CoreRules.PROJECT_WINDOW_TRANSPOSE
+              .config
+              .withOperandSupplier(
+                  b ->
+                      b.operand(LogicalProject.class)
+                          .oneInput(
+                              input ->
+                                  input
+                                      .operand(LogicalWindow.class)
+                                      .predicate(
+                                          window ->
+                                              window.getTraitSet().getCollations().stream()
+                                                  .allMatch(order -> order.getKeys().isEmpty()))
+                                      .anyInputs()))
+              .toRule());
+    }
+    planner.addRule(NeedlessCallsRule.INSTANCE);
     planner.removeRule(EnumerableRules.ENUMERABLE_MATCH_RULE);
     planner.addRule(Matches.toEnumerable(rules));
     if (rules.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {

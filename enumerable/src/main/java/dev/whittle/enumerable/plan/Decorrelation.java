@@ -38,6 +38,8 @@ import org.apiguardian.api.API;
  *   <li>It takes a key of an outer join for NOT NULL, and so loses the rows where it is NULL.
  *   <li>Its shortcut for a unique outer key does not renumber the column under a field access.
  *   <li>Over an UNNEST, it drops a Correlate and keeps a read of its variable.
+ *   <li>Where it moves a call from the right of a Correlate to the left, it loses the plain reads
+ *       beside it.
  *   <li>It takes an ASOF join for a plain one.
  * </ul>
  */
@@ -63,8 +65,17 @@ public final class Decorrelation {
       return plan;
     }
     return RelOptUtil.getVariablesUsed(plan).containsAll(RelOptUtil.getVariablesUsed(result))
+            && !Plans.contains(result, Decorrelation::hasStaleRead)
         ? Plans.bottomUp(result, Decorrelation::unscreen)
         : plan;
+  }
+
+  private static boolean hasStaleRead(RelNode rel) {
+    return rel instanceof Correlate correlate
+        && !correlate
+            .getRequiredColumns()
+            .contains(
+                RelOptUtil.correlationColumns(correlate.getCorrelationId(), correlate.getRight()));
   }
 
   private static RelNode screen(RelNode rel) {

@@ -22,7 +22,8 @@ public final class Handover {
   private Handover() {}
 
   public static RelNode prepare(RelNode rel) {
-    return Seals.seal(Fence.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(rel))));
+    return Seals.seal(
+        Fence.protect(CorrelatedLeaves.toColumns(CorrelatedCalcs.split(stackHugeCalcs(rel)))));
   }
 
   /** Returns a plan without its fences and seals, for people to read. */

@@ -18,6 +18,7 @@ import org.apache.calcite.adapter.enumerable.EnumerableHashJoin;
 import org.apache.calcite.adapter.enumerable.EnumerableProject;
 import org.apache.calcite.adapter.enumerable.EnumerableSort;
 import org.apache.calcite.adapter.enumerable.EnumerableValues;
+import org.apache.calcite.adapter.enumerable.EnumerableWindow;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.hep.HepProgram;
@@ -109,10 +110,13 @@ final class Implementer {
     if (rel.getClass() == EnumerableSort.class) {
       return CompiledSort.of((EnumerableSort) rel);
     }
+    if (rel instanceof EnumerableWindow window) {
+      DistinctWindows.refuse(window);
+    }
     if (rel instanceof LogicalValues values) {
       return EnumerableValues.create(values.getCluster(), values.getRowType(), values.getTuples());
     }
-    return LoopJoins.mend(AsofJoins.mend(rel));
+    return NullWindowArguments.mend(LoopJoins.mend(AsofJoins.mend(rel)));
   }
 
   private RelNode aggregate(Aggregate aggregate) {

@@ -13,6 +13,7 @@ import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.plan.hep.HepRelVertex;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
@@ -21,6 +22,7 @@ import org.apache.calcite.rel.logical.LogicalWindow;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.tools.Program;
 
 /**
@@ -30,14 +32,11 @@ import org.apache.calcite.tools.Program;
 record Pruning(RuleChoice rules) implements Program {
   /** What a limit spares in Calcite's plan it must spare in ours, so calls go above it first. */
   private static final RelOptRule LIFT_CALLS_ABOVE_LIMIT =
-      sortProjectTranspose(
-          sort -> sort.fetch != null || sort.offset != null,
-          project ->
-              dropsNestedValue(project)
-                  && project.getProjects().stream().anyMatch(e -> FieldPath.readBy(e) == null));
+      sortProjectTranspose("LiftCallsAboveLimitRule", Pruning::isLimit, Pruning::computes);
 
   private static final RelOptRule LIFT_ALL_BUT_LEAVES =
-      sortProjectTranspose(sort -> true, project -> !dropsNestedValue(project));
+      sortProjectTranspose(
+          "LiftAllButLeavesRule", sort -> true, project -> !dropsNestedValue(project));
 
   private static final RelOptRule OVER_TO_WINDOW =
       CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW
@@ -63,6 +62,7 @@ record Pruning(RuleChoice rules) implements Program {
     if (rules.isEnabled(WhittleRules.NESTED_SORT_TRANSPOSE)
         && planner.removeRule(CoreRules.SORT_PROJECT_TRANSPOSE)) {
       planner.addRule(LIFT_ALL_BUT_LEAVES);
+      planner.addRule(LIFT_CALLS_ABOVE_LIMIT);
       plan = apply(LIFT_CALLS_ABOVE_LIMIT, plan);
     }
     plan = NestedRules.prune(plan, rules::isEnabled);
@@ -87,9 +87,11 @@ record Pruning(RuleChoice rules) implements Program {
         rel.getTraitSet(), window.getInput(), window.constants, row, window.groups);
   }
 
-  private static RelOptRule sortProjectTranspose(Predicate<Sort> sorts, Predicate<Project> lifts) {
+  private static RelOptRule sortProjectTranspose(
+      String name, Predicate<Sort> sorts, Predicate<Project> lifts) {
     return CoreRules.SORT_PROJECT_TRANSPOSE
         .config
+        .withDescription(name)
         .withOperandSupplier(
             b ->
                 b.operand(Sort.class)
@@ -102,6 +104,19 @@ record Pruning(RuleChoice rules) implements Program {
                                     project -> !project.containsOver() && lifts.test(project))
                                 .anyInputs()))
         .toRule();
+  }
+
+  private static boolean isLimit(Sort sort) {
+    return sort.fetch != null || sort.offset != null;
+  }
+
+  /** Returns whether a Project, or one right below it, does more than read columns and leaves. */
+  private static boolean computes(Project project) {
+    return project.getProjects().stream()
+            .anyMatch(e -> !(e instanceof RexLiteral) && FieldPath.readBy(e) == null)
+        || (project.getInput() instanceof HepRelVertex vertex
+            && vertex.stripped() instanceof Project below
+            && computes(below));
   }
 
   private static boolean dropsNestedValue(Project project) {

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.calcite.plan.Convention;
-import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
@@ -19,7 +18,6 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexSimplify;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
@@ -40,31 +38,41 @@ final class Seals {
   private Seals() {}
 
   /** Seals expressions throughout a logical plan. */
-  static RelNode seal(RelNode rel) {
-    RelNode node = Plans.mapInputs(rel, Seals::seal);
-    if (node.getConvention() != Convention.NONE) {
-      return node;
+  static RelNode seal(RelNode plan) {
+    return Plans.bottomUp(plan, Seals::sealOne);
+  }
+
+  static RelNode sealOne(RelNode rel) {
+    if (rel.getConvention() != Convention.NONE) {
+      return rel;
     }
-    Sealer sealer = new Sealer(node.getCluster().getRexBuilder());
-    if (node instanceof Filter filter) {
-      RexNode condition = sealer.conjuncts(filter.getCondition(), false);
-      return condition.equals(filter.getCondition())
-          ? filter
-          : filter.copy(filter.getTraitSet(), filter.getInput(), condition);
+    NeedlessCalls needless = new NeedlessCalls(rel.getCluster().getRexBuilder());
+    Sealer sealer = new Sealer(rel.getCluster().getRexBuilder());
+    RexNode written =
+        rel instanceof Filter filter
+            ? filter.getCondition()
+            : rel instanceof Join join ? join.getCondition() : null;
+    if (written == null) {
+      return rel instanceof Project ? rel.accept(needless).accept(sealer) : rel;
     }
-    if (node instanceof Join join) {
-      RexNode condition = sealer.conjuncts(join.getCondition(), false);
-      return condition.equals(join.getCondition())
-          ? join
-          : join.copy(
-              join.getTraitSet(),
-              condition,
-              join.getLeft(),
-              join.getRight(),
-              join.getJoinType(),
-              join.isSemiJoinDone());
-    }
-    return node instanceof Project ? node.accept(sealer) : node;
+    RexNode condition = sealer.conjuncts(needless.inCondition(written), false);
+    return condition.equals(written) ? rel : withCondition(rel, condition);
+  }
+
+  /** Copies a Filter or a Join, which take no cast around a condition and no AND inside an AND. */
+  static RelNode withCondition(RelNode rel, RexNode condition) {
+    RexBuilder rex = rel.getCluster().getRexBuilder();
+    RexNode flat =
+        RexUtil.flatten(rex, RexUtil.removeNullabilityCast(rex.getTypeFactory(), condition));
+    return rel instanceof Join join
+        ? join.copy(
+            join.getTraitSet(),
+            flat,
+            join.getLeft(),
+            join.getRight(),
+            join.getJoinType(),
+            join.isSemiJoinDone())
+        : ((Filter) rel).copy(rel.getTraitSet(), rel.getInput(0), flat);
   }
 
   /** Gives the operators of a plan their expressions back. */
@@ -139,17 +147,6 @@ final class Seals {
           && RexUtil.SubQueryFinder.find(not) == null;
     }
 
-    /** Returns whether {@code f(x) OR 1 = 1} or the like has one value, and so needs no call. */
-    private boolean isDecided(RexCall call) {
-      RexSimplify simplify =
-          new RexSimplify(rexBuilder, RelOptPredicateList.EMPTY, RexUtil.EXECUTOR);
-      return (call.isA(SqlKind.AND) || call.isA(SqlKind.OR))
-          && call.getOperands().stream()
-              .filter(RexUtil::isConstant)
-              .map(simplify::simplify)
-              .anyMatch(call.isA(SqlKind.OR) ? RexNode::isAlwaysTrue : RexNode::isAlwaysFalse);
-    }
-
     /** Finds the user calls that run whenever {@code node} does. */
     private static void collectCertain(RexNode node, Set<RexNode> calls) {
       if (!(node instanceof RexCall call) || call.getOperands().isEmpty()) {
@@ -172,7 +169,7 @@ final class Seals {
       boolean isLogic =
           LOGIC.contains(call.getKind())
               || (enclosingFunctions > 0 && SqlTypeUtil.isBoolean(call.getType()));
-      if (isLogic && (enclosingFunctions > 0 || callsUserFunction(call)) && !isDecided(call)) {
+      if (isLogic && (enclosingFunctions > 0 || callsUserFunction(call))) {
         Set<RexNode> certain = new HashSet<>();
         collectCertain(call, certain);
         return super.visitCall(Sealed.seal(call, certain, rexBuilder));

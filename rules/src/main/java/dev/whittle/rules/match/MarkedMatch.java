@@ -1,7 +1,9 @@
 package dev.whittle.rules.match;
 
+import com.google.common.collect.ImmutableMap;
 import dev.whittle.rules.fallback.FallbackRule;
 import java.util.List;
+import java.util.Map;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
@@ -9,6 +11,7 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rex.RexNode;
 import org.apiguardian.api.API;
 
 /**
@@ -38,7 +41,8 @@ public class MarkedMatch extends Match {
         like.isStrictStart(),
         like.isStrictEnd(),
         clauses.definitions(),
-        clauses.measures(),
+        // Calcite's constructor takes time quadratic in their aggregates, at each copy.
+        Map.of(),
         like.getAfter(),
         like.getSubsets(),
         like.isAllRows(),
@@ -47,6 +51,11 @@ public class MarkedMatch extends Match {
         like.getInterval());
     this.clauses = clauses;
     this.lazy = lazy;
+  }
+
+  @Override
+  public ImmutableMap<String, RexNode> getMeasures() {
+    return ImmutableMap.copyOf(clauses.measures());
   }
 
   /** Returns whether an aggregate of a DEFINE runs only when evaluation reaches it. */
@@ -80,7 +89,7 @@ public class MarkedMatch extends Match {
         .item("partition", partitionKeys.asList())
         .item("order", orderKeys)
         .item("passed", clauses.passed())
-        .item("measures", measures.toString())
+        .item("measures", getMeasures().toString())
         .item("allRows", allRows)
         .item("after", after)
         .item("pattern", pattern)

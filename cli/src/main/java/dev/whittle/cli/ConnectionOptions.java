@@ -1,5 +1,7 @@
 package dev.whittle.cli;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.google.common.base.Throwables;
 import dev.whittle.parquet.ParquetTable;
 import dev.whittle.parquet.WideDecimals;
 import java.nio.file.Files;
@@ -99,8 +101,22 @@ final class ConnectionOptions {
       if (model == null) {
         throw e;
       }
-      throw new BadInput("cannot connect with " + model + ": " + Problem.of(e).message());
+      throw new BadInput("cannot connect with " + model + ": " + modelFault(e));
     }
+  }
+
+  private static String modelFault(Exception error) {
+    for (Throwable link : Throwables.getCausalChain(error)) {
+      if (link instanceof JsonProcessingException syntax
+          && syntax.getLocation() != null
+          && !(Throwables.getRootCause(error) instanceof ClassNotFoundException)) {
+        return "line "
+            + syntax.getLocation().getLineNr()
+            + ": "
+            + syntax.getOriginalMessage().lines().findFirst().orElse("");
+      }
+    }
+    return Problem.of(error).message();
   }
 
   private Properties properties() {

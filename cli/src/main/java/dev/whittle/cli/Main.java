@@ -2,6 +2,8 @@ package dev.whittle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.InvalidPathException;
@@ -27,6 +29,9 @@ public final class Main {
   /** Calcite recurses once for each level of an expression, so long ones need a deep stack. */
   private static final long STACK_BYTES = 16 << 20;
 
+  /** What a shell reports of a command that SIGPIPE has ended. */
+  private static final int CLOSED_PIPE = 141;
+
   static {
     // Calcite reads these once. Its default, ISO-8859-1, rejects most of the world's literals.
     System.getProperties().putIfAbsent("calcite.default.charset", "UTF-8");
@@ -39,12 +44,12 @@ public final class Main {
   public static void main(String[] args) {
     CommandLine command =
         commandLine(
-            new PrintWriter(System.out, false, UTF_8), new PrintWriter(System.err, true, UTF_8));
+            new PrintWriter(new Output(new FileOutputStream(FileDescriptor.out)), false, UTF_8),
+            new PrintWriter(System.err, true, UTF_8));
     command.setExecutionStrategy(Main::runInFitJvm);
     Thread thread = new Thread(null, () -> System.exit(command.execute(args)), "main", STACK_BYTES);
     thread.setUncaughtExceptionHandler(
         (unused, error) -> {
-          command.getOut().flush();
           command.getErr().println("whittle: " + error);
           System.exit(CommandLine.ExitCode.SOFTWARE);
         });
@@ -66,6 +71,9 @@ public final class Main {
         .setUsageHelpWidth(100)
         .setExecutionExceptionHandler(
             (error, command, parsed) -> {
+              if (error instanceof Output.Failure failure && failure.isClosedPipe()) {
+                return CLOSED_PIPE;
+              }
               err.println("whittle: " + Problem.of(error).message());
               return CommandLine.ExitCode.USAGE;
             });

@@ -19,6 +19,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  * @param line counted from 1, or 0 if the error has no position
  */
 record Problem(int line, int column, String message) {
+  private static final Pattern MISSING_CLASS = Pattern.compile("UDF class '(.*)' not found");
   private static final Pattern STRAY_CHARACTER =
       Pattern.compile("Lexical error .*\\((\\d+)\\), after : \"\"");
 
@@ -33,7 +34,7 @@ record Problem(int line, int column, String message) {
       if (link instanceof BadInput bad) {
         return bad.problem();
       }
-      if (link instanceof ParquetFileException) {
+      if (link instanceof ParquetFileException || link instanceof Output.Failure) {
         return new Problem(0, 0, firstLine(link));
       }
       if (link instanceof SqlParseException parse && parse.getPos() != null) {
@@ -44,6 +45,11 @@ record Problem(int line, int column, String message) {
         return new Problem(
             context.getPosLine(), context.getPosColumn(), firstLine(context.getCause()));
       }
+    }
+    Matcher missing = MISSING_CLASS.matcher(firstLine(root));
+    if (root instanceof ClassNotFoundException || missing.matches()) {
+      String name = missing.matches() ? missing.group(1) : root.getMessage();
+      return new Problem(0, 0, "no class '" + name + "'; add its jar or folder with --classpath");
     }
     // Calcite's "Unable to implement" holds its cause as a suppressed exception.
     if (firstLine(root).startsWith("Unable to implement") && root.getSuppressed().length > 0) {

@@ -3,6 +3,7 @@ package dev.whittle.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -19,6 +20,8 @@ import org.apache.calcite.avatica.util.Quoting;
  * in one.
  */
 final class Script {
+  private static final int MAX_MEGABYTES = 32;
+
   private static final String SKIPPED = "[\\s\\h]++|(?:--|//)[^\\n]*+|/\\*.*?\\*/";
   private static final String QUOTED =
       "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\"|`[^`]*+`";
@@ -32,8 +35,15 @@ final class Script {
   static List<Statement> read(Path path, Quoting quoting) {
     boolean piped = path.toString().equals("-");
     String name = piped ? "<stdin>" : path.toString();
-    try {
-      byte[] bytes = piped ? System.in.readAllBytes() : Files.readAllBytes(path);
+    try (InputStream in = piped ? System.in : Files.newInputStream(path)) {
+      byte[] bytes = in.readNBytes((MAX_MEGABYTES << 20) + 1);
+      if (bytes.length > MAX_MEGABYTES << 20) {
+        throw new BadInput(
+            name
+                + ": a script may have "
+                + MAX_MEGABYTES
+                + " MB at most; give large data as Parquet, with --table");
+      }
       return split(name, UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString(), quoting);
     } catch (CharacterCodingException e) {
       throw new BadInput(name + ": not UTF-8 text; save the file as UTF-8");

@@ -106,6 +106,8 @@ abstract class ScriptCommand implements Callable<Integer> {
         handle(statement, database);
       }
       out().flush();
+    } catch (Output.Failure e) {
+      throw e;
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
       // Calcite throws AssertionError for some SQL that it does not support, and generated code
       // throws ExceptionInInitializerError for a constant such as 1 / 0.

@@ -15,7 +15,7 @@ import org.apache.flink.types.Row;
 final class Feed {
   private static final Map<String, Feed> FEEDS = new ConcurrentHashMap<>();
 
-  final String id = UUID.randomUUID().toString();
+  final String id;
   final List<Row> rows;
   final AtomicInteger startedTasks = new AtomicInteger();
   final AtomicInteger restoredTasks = new AtomicInteger();
@@ -25,6 +25,12 @@ final class Feed {
   private volatile int holdAt = -1;
 
   Feed(List<Row> rows) {
+    this(UUID.randomUUID().toString(), rows);
+  }
+
+  /** Creates a feed that a stored plan can name. */
+  Feed(String id, List<Row> rows) {
+    this.id = id;
     this.rows = rows;
     FEEDS.put(id, this);
   }

@@ -23,6 +23,7 @@ public final class Functions {
     tables.createTemporarySystemFunction("tenth", Tenth.class);
     tables.createTemporarySystemFunction("draw", Draw.class);
     tables.createTemporarySystemFunction("pair", Pair.class);
+    tables.createTemporarySystemFunction("reused", Reused.class);
     tables.createTemporarySystemFunction("later", Later.class);
     tables.createTemporarySystemFunction("py", Python.class);
     tables.createTemporarySystemFunction("total", Total.class);
@@ -62,6 +63,17 @@ public final class Functions {
     public @DataTypeHint("ROW<n INT NOT NULL, s STRING>") Row eval(Integer x) {
       CALLS.incrementAndGet();
       return x == null ? null : Row.of(x, "s" + x);
+    }
+  }
+
+  /** Gives the same array each time, filled with its argument. */
+  public static final class Reused extends ScalarFunction {
+    private final Long[] buffer = new Long[1];
+
+    public Long[] eval(Long x) {
+      CALLS.incrementAndGet();
+      buffer[0] = x;
+      return buffer;
     }
   }
 

@@ -23,7 +23,7 @@ class RecoveryIT {
   private static final int ROWS = 100;
 
   /** Every rule has work here. */
-  private static final String EVERYTHING =
+  static final String EVERYTHING =
       """
       SELECT o.ship.city, SUM(twice(e.amount)), MAX(twice(e.amount) + m.last_id)
       FROM events e JOIN orders o ON e.id = o.id JOIN (%s) m ON m.first_id = MOD(e.id, 2)
@@ -58,7 +58,7 @@ class RecoveryIT {
     for (String mark : List.of("AS $twice", "ship_city", "LazyMatch", "PREV(*.")) {
       Comparison.assertPlanHas(mark, session.plan(EVERYTHING));
     }
-    Job job = holdHalfway(() -> session.start(EVERYTHING));
+    Job job = workloads.holdHalfway(() -> session.start(EVERYTHING));
     job.checkpoint("Join");
     workloads.events.failAtEnd();
     release();
@@ -132,18 +132,7 @@ class RecoveryIT {
   }
 
   private String suspend(Supplier<Job> start) throws Exception {
-    String savepoint = holdHalfway(start).suspend(savepoints);
-    release();
-    return savepoint;
-  }
-
-  private Job holdHalfway(Supplier<Job> start) throws Exception {
-    workloads.feeds().forEach(feed -> feed.holdAt(ROWS / 2));
-    Job job = start.get().awaitRunning();
-    for (Feed feed : workloads.feeds()) {
-      feed.awaitHeld();
-    }
-    return job;
+    return workloads.suspend(start, savepoints);
   }
 
   private void release() {

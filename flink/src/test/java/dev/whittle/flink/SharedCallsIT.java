@@ -234,4 +234,59 @@ class SharedCallsIT {
         Session.stock(mode).with(SharedCallsIT::tables).plan(query),
         Session.whittle(mode).with(SharedCallsIT::tables).plan(query));
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ARRAY_DISTINCT(ARRAY[v, v])[2]",
+        "MAP[CAST(v AS STRING), v]['k']",
+        "ELEMENT(ARRAY_REMOVE(ARRAY[v], v))"
+      })
+  void nullOfAValueThatFlinkTypesNotNullSurvivesItsColumn(String value) {
+    String rows = "(SELECT id, %s AS x FROM d)".formatted(value);
+    for (Mode mode : Mode.values()) {
+      Comparison.of(mode, RandomQuery::create, "SELECT x IS NULL, x + 1 FROM " + rows);
+    }
+    Comparison.of(
+            STREAMING,
+            RandomQuery::create,
+            "SELECT id, x + 1, x + 2 FROM " + rows + " WHERE x <> 0 OR id = 3")
+        .assertPlanHas("Reinterpret");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void hashKeyKeepsItsPositionThroughTheStack(boolean chains) {
+    String query =
+        """
+      WITH a AS (
+        SELECT UPPER(m) || 'a' AS x, UPPER(m) || 'b' AS y, k
+        FROM (SELECT v AS k, MAX(CAST(v AS STRING) || 's') AS m, COUNT(*) AS n FROM d GROUP BY v)
+        WHERE n > 0)
+      SELECT * FROM a l JOIN a r ON l.k = r.k""";
+    Comparison.of(
+            BATCH,
+            session ->
+                session.with(RandomQuery::create).set("pipeline.operator-chaining.enabled", chains),
+            query)
+        .assertPlanHas("AS $upper, false AS $unused, k]");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void arrayThatAFunctionFillsAgainIsNotKept(Mode mode) {
+    String query =
+        "SELECT reused(id)[1], reused(v)[1], CARDINALITY(reused(id)), CARDINALITY(reused(v)) FROM d";
+    List<String> plan = Comparison.of(mode, RandomQuery::create, query).plan();
+    // A streaming job keeps the operators that its savepoints name.
+    assertEquals(
+        mode == STREAMING ? 2 : 1, plan.stream().filter(line -> line.startsWith("Calc")).count());
+  }
+
+  @Test
+  void batchJoinHoldsNoTextThatStockWouldNot() {
+    assertPlannedAsOnStock(
+        BATCH,
+        "SELECT REPEAT(x.s, 9), y.id FROM t x JOIN events y ON x.id = y.amount WHERE REPEAT(x.s, 9) <> ''");
+  }
 }

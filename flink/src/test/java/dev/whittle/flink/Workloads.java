@@ -1,9 +1,12 @@
 package dev.whittle.flink;
 
+import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.TimeoutException;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.types.Row;
@@ -41,10 +44,18 @@ final class Workloads {
   final Feed customers;
 
   Workloads(int rows) {
+    this(rows, UUID.randomUUID().toString());
+  }
+
+  Workloads(int rows, String id) {
     String unread = "x".repeat(500);
-    events = feed(rows, i -> Row.of(i, 1 + i % 5, i == rows - 1 ? 0 : 1, time(i)));
-    orders = feed(rows, i -> Row.of(i, Row.of("city" + i % 7, unread)));
-    customers = feed(rows, i -> Row.of(i, Row.of(i % 3, unread)));
+    events =
+        new Feed(
+            id + "-events",
+            feed(rows, i -> Row.of(i, 1 + i % 5, i == rows - 1 ? 0 : 1, time(i))).rows);
+    orders =
+        new Feed(id + "-orders", feed(rows, i -> Row.of(i, Row.of("city" + i % 7, unread))).rows);
+    customers = new Feed(id + "-customers", feed(rows, i -> Row.of(i, Row.of(i % 3, unread))).rows);
   }
 
   static Feed feed(int count, IntFunction<Row> row) {
@@ -92,5 +103,22 @@ final class Workloads {
     feeds().forEach(Feed::release);
     job.await();
     return bytes;
+  }
+
+  /** Starts a job, and returns it once its sources wait in the middle of their rows. */
+  Job holdHalfway(Supplier<Job> start) throws InterruptedException, TimeoutException {
+    feeds().forEach(feed -> feed.holdAt(feed.rows.size() / 2));
+    Job job = start.get().awaitRunning();
+    for (Feed feed : feeds()) {
+      feed.awaitHeld();
+    }
+    return job;
+  }
+
+  /** Runs a job halfway, and returns the address of its savepoint. */
+  String suspend(Supplier<Job> start, Path folder) throws InterruptedException, TimeoutException {
+    String savepoint = holdHalfway(start).suspend(folder);
+    feeds().forEach(Feed::release);
+    return savepoint;
   }
 }

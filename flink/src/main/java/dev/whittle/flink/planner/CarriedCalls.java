@@ -1,10 +1,14 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rex.RexCall;
 import org.apache.flink.table.planner.plan.nodes.logical.FlinkLogicalCalc;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkCalcMergeRule;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkLogicalCalcRemoveRule;
@@ -25,9 +29,10 @@ final class CarriedCalls {
         || FlinkPlans.operators(plan).anyMatch(CarriedCalls::hasRemoteCall)) {
       return plan;
     }
+    ReusePolicy policy = FlinkPolicy.of(plan);
     RelOptRule rule =
         CalcCarryRule.Config.DEFAULT
-            .withPolicy(FlinkPolicy.of(plan))
+            .withPolicy(policy.withKeepable(e -> policy.canKeep(e) && keepsNull(e)))
             .withOperandSupplier(b -> b.operand(FlinkLogicalCalc.class).anyInputs())
             .toRule();
     RelNode carried = FlinkPlans.apply(List.of(rule), plan);
@@ -35,6 +40,17 @@ final class CarriedCalls {
         ? plan
         : FlinkPlans.apply(
             List.of(FlinkCalcMergeRule.INSTANCE, FlinkLogicalCalcRemoveRule.INSTANCE), carried);
+  }
+
+  /**
+   * Flink writes a NOT NULL column without a test for NULL, and its NOT NULL is not to be trusted.
+   */
+  private static boolean keepsNull(Expr value) {
+    return UserFunctions.givesPrimitive(value.template())
+        || (value.type().isNullable()
+            && (value.template() instanceof RexCall call && UserFunctions.isCalledBy(call)
+                || Expr.postOrder(List.of(value)).stream()
+                    .noneMatch(part -> FieldPath.isNested(part.type()))));
   }
 
   private static boolean hasRemoteCall(RelNode rel) {

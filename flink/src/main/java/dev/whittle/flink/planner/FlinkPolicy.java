@@ -12,12 +12,9 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
-import org.apache.flink.table.functions.BuiltInFunctionDefinition;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.codegen.JsonGenerateUtils;
-import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
-import org.apache.flink.table.planner.functions.utils.ScalarSqlFunction;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -59,12 +56,13 @@ final class FlinkPolicy {
     return ReusePolicy.DEFAULT
         .withControlFlow(CONTROL_FLOW::get)
         .withCosts(FlinkPolicy::cost)
+        .withMutation(UserFunctions.MUTATION)
         .withKeepable(new FlinkPolicy(legacyCasts)::canKeep);
   }
 
   private static double cost(RexCall call) {
     double usual = ReusePolicy.DEFAULT.cost(call);
-    if (isUserFunction(call)) {
+    if (UserFunctions.isCalledBy(call)) {
       return usual;
     }
     boolean onNumbers =
@@ -83,12 +81,6 @@ final class FlinkPolicy {
         || type.getSqlTypeName() == SqlTypeName.SYMBOL;
   }
 
-  private static boolean isUserFunction(RexCall call) {
-    return call.getOperator() instanceof BridgingSqlFunction function
-        ? !(function.getDefinition() instanceof BuiltInFunctionDefinition)
-        : call.getOperator() instanceof ScalarSqlFunction;
-  }
-
   /** The constants that Flink has not folded are syntax, such as DEFAULT or a literal array. */
   private boolean canKeep(Expr expr) {
     return !expr.isConstant() && !buildsJson(expr) && !hidesNull(expr) && fitsColumn(expr.type());
@@ -102,10 +94,13 @@ final class FlinkPolicy {
         || JsonGenerateUtils.isJsonFunctionOperand(expr.template());
   }
 
-  /** Flink gives some values that can be NULL a NOT NULL type. A column would lose the NULL. */
+  /**
+   * Flink types these NOT NULL though they can be NULL. {@link NullableColumns} could hold them,
+   * but that would add a Calc to jobs whose savepoints fit only their present operators.
+   */
   private boolean hidesNull(Expr expr) {
     if (expr.type().isNullable()
-        || (expr.template() instanceof RexCall call && isUserFunction(call))) {
+        || (expr.template() instanceof RexCall call && UserFunctions.isCalledBy(call))) {
       return false;
     }
     return (expr.kind() == SqlKind.CAST && castsHideNull)

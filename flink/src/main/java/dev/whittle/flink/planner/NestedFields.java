@@ -1,13 +1,16 @@
 package dev.whittle.flink.planner;
 
 import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rex.path.Hop;
 import dev.whittle.rules.nested.KeepWhole;
 import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.nested.NestedTransposeRule.Config;
+import dev.whittle.rules.walk.Plans;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
@@ -20,6 +23,7 @@ import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.utils.TemporalJoinUtil;
@@ -46,7 +50,38 @@ final class NestedFields implements KeepWhole {
     List<RelOptRule> rules =
         RULES.stream().<RelOptRule>map(rule -> rule.withKeepWhole(keepWhole).toRule()).toList();
     RelNode pruned = FlinkPlans.apply(rules, plan);
-    return pruned.deepEquals(plan) ? plan : MultiJoins.rejoin(pruned);
+    return pruned.deepEquals(plan) ? plan : keepNulls(MultiJoins.rejoin(pruned), plan);
+  }
+
+  /** An element that is missing is NULL, though Flink gives it the type of the other elements. */
+  private static RelNode keepNulls(RelNode pruned, RelNode original) {
+    Set<String> ownNames =
+        FlinkPlans.operators(original)
+            .flatMap(rel -> rel.getRowType().getFieldNames().stream())
+            .collect(Collectors.toSet());
+    return Plans.bottomUp(
+        pruned,
+        rel -> {
+          if (!(rel instanceof Project project)) {
+            return rel;
+          }
+          NullableColumns nullable = new NullableColumns(project.getInput());
+          List<RexNode> columns =
+              project.getNamedProjects().stream()
+                  .map(
+                      column ->
+                          !ownNames.contains(column.right) && readsElement(column.left)
+                              ? nullable.protect(column.left)
+                              : column.left)
+                  .toList();
+          return project.copy(
+              project.getTraitSet(), project.getInput(), columns, project.getRowType());
+        });
+  }
+
+  private static boolean readsElement(RexNode column) {
+    FieldPath path = FieldPath.of(column);
+    return path != null && path.hops().stream().anyMatch(Hop.Item.class::isInstance);
   }
 
   private static boolean hasNested(RelNode rel) {

@@ -1,31 +1,30 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptRule;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelDistribution;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.apache.calcite.util.Util;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCalc;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalCalc;
 import org.apache.flink.table.planner.plan.trait.FlinkRelDistribution;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.table.planner.plan.trait.FlinkRelDistributionTraitDef;
 
 /**
  * Runs {@link CalcStackRule} on one of Flink's physical Calcs.
@@ -44,26 +43,71 @@ final class SharedCalls {
 
   /** Python and async calls are in Calcs of other classes, and stay as they are. */
   static RelNode share(RelNode plan) {
-    RelOptRule rule = CalcStackRule.Config.DEFAULT.withPolicy(FlinkPolicy.of(plan)).toRule();
+    ReusePolicy policy = FlinkPolicy.of(plan);
     return Plans.bottomUp(
         plan,
         rel ->
             rel instanceof StreamPhysicalCalc || rel instanceof BatchPhysicalCalc
-                ? new SharedCalls((Calc) rel).stack(rule)
+                ? new SharedCalls((Calc) rel).stack(policy)
                 : rel);
   }
 
-  private RelNode stack(RelOptRule rule) {
+  private RelNode stack(ReusePolicy policy) {
     RelNode trees = asTrees();
-    RelNode stack = FlinkPlans.apply(List.of(rule), trees);
-    if (stack.deepEquals(trees)) {
+    List<Level> levels = levels(trees, policy);
+    int height =
+        calc instanceof StreamPhysicalCalc
+            ? levels(trees, policy.withPureFunctions(function -> true)).size()
+            : levels.size();
+    if (height == 1) {
       return calc;
     }
-    // The rule writes no Project that would hand every column on.
-    return stack instanceof Project top
-        ? write(top.getProjects(), top.getInput(), calc.getRowType(), calc.getTraitSet())
-        : write(
-            rex.identityProjects(stack.getRowType()), stack, calc.getRowType(), calc.getTraitSet());
+    // Operator IDs follow from a job's shape, so a value that may change takes no Calc away, and
+    // adds none.
+    levels =
+        new NullableColumns(calc.getInput())
+            .protect(levels.size() <= height ? levels : Level.read(trees));
+    if (calc instanceof BatchPhysicalCalc && isHashed()) {
+      levels = HashKeys.align(levels, calc.getInput().getRowType().getFieldCount(), rex);
+    }
+    RelNode rel = calc.getInput();
+    for (Level level : Util.skipLast(levels)) {
+      RelDataType rowType =
+          RexUtil.createStructType(
+              rex.getTypeFactory(),
+              level.projects(),
+              level.names(),
+              SqlValidatorUtil.EXPR_SUGGESTER);
+      // The changelog mode stays. The order and the distribution name columns that may go.
+      rel =
+          physical(
+              rel,
+              level,
+              rowType,
+              calc.getTraitSet().replace(RelCollations.EMPTY).replace(FlinkRelDistribution.ANY()));
+    }
+    rel = physical(rel, Util.last(levels), calc.getRowType(), calc.getTraitSet());
+    // Flink refuses a Calc that has neither a projection nor a condition.
+    Level filler =
+        new Level(
+            List.copyOf(rex.identityProjects(calc.getRowType())),
+            calc.getRowType().getFieldNames(),
+            rex.makeLiteral(true));
+    for (int i = levels.size(); i < height; i++) {
+      rel = physical(rel, filler, calc.getRowType(), calc.getTraitSet());
+    }
+    return rel;
+  }
+
+  private static List<Level> levels(RelNode trees, ReusePolicy policy) {
+    return Level.read(
+        FlinkPlans.apply(List.of(CalcStackRule.Config.DEFAULT.withPolicy(policy).toRule()), trees));
+  }
+
+  private boolean isHashed() {
+    RelDistribution distribution =
+        calc.getTraitSet().getTrait(FlinkRelDistributionTraitDef.INSTANCE());
+    return distribution != null && distribution.getType() == RelDistribution.Type.HASH_DISTRIBUTED;
   }
 
   private RelNode asTrees() {
@@ -89,41 +133,9 @@ final class SharedCalls {
         });
   }
 
-  /** Writes a Calc, above Calcs that hand on only the columns that it reads. */
-  private RelNode write(
-      List<? extends RexNode> projects, RelNode source, RelDataType rowType, RelTraitSet traits) {
-    RexNode condition = source instanceof Filter filter ? filter.getCondition() : null;
-    RelNode below = source instanceof Filter filter ? filter.getInput() : source;
-    if (!(below instanceof Project lower)) {
-      return physical(calc.getInput(), projects, condition, rowType, traits);
-    }
-    List<Integer> read = RelOptUtil.InputFinder.bits(List.copyOf(projects), condition).asList();
-    RelNode input =
-        write(
-            read.stream().map(lower.getProjects()::get).toList(),
-            lower.getInput(),
-            rex.getTypeFactory()
-                .createStructType(
-                    read.stream().map(lower.getRowType().getFieldList()::get).toList()),
-            // The changelog mode stays. The order and the distribution name columns that may go.
-            traits.replace(RelCollations.EMPTY).replace(FlinkRelDistribution.ANY()));
-    RexShuttle renumber =
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef ref) {
-            return new RexInputRef(read.indexOf(ref.getIndex()), ref.getType());
-          }
-        };
-    return physical(input, renumber.apply(projects), renumber.apply(condition), rowType, traits);
-  }
-
-  private RelNode physical(
-      RelNode input,
-      List<? extends RexNode> projects,
-      @Nullable RexNode condition,
-      RelDataType rowType,
-      RelTraitSet traits) {
-    RexProgram program = RexProgram.create(input.getRowType(), projects, condition, rowType, rex);
+  private RelNode physical(RelNode input, Level level, RelDataType rowType, RelTraitSet traits) {
+    RexProgram program =
+        RexProgram.create(input.getRowType(), level.projects(), level.condition(), rowType, rex);
     return calc instanceof StreamPhysicalCalc
         ? new StreamPhysicalCalc(calc.getCluster(), traits, input, program, rowType)
         : new BatchPhysicalCalc(calc.getCluster(), traits, input, program, rowType);

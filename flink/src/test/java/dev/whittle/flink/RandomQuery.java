@@ -1,0 +1,148 @@
+package dev.whittle.flink;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.flink.types.Row;
+
+/** Makes one random query over the table of {@link #create}. Its rows do not depend on the plan. */
+final class RandomQuery {
+  private static final Feed ROWS =
+      Workloads.feed(
+          24,
+          i ->
+              Row.of(
+                  (long) i,
+                  (long) i % 5,
+                  i % 4 == 3 ? null : i % 4,
+                  "s" + i % 3,
+                  Arrays.copyOf(new Long[] {(long) i, 2L}, i % 3),
+                  i % 2 == 0 ? Map.of("k", (long) i) : Map.of(),
+                  i % 5 == 4 ? null : Row.of((long) i % 3, "t")));
+
+  private final Random random;
+
+  /** The numbers made so far for one source, so that calls repeat. */
+  private final List<String> made = new ArrayList<>();
+
+  private List<String> columns = List.of();
+  private boolean readsTable;
+
+  RandomQuery(Random random) {
+    this.random = random;
+  }
+
+  static void create(Session session) {
+    session.table(
+        "d",
+        "id BIGINT NOT NULL, v BIGINT NOT NULL, a INT, s STRING NOT NULL, l ARRAY<BIGINT NOT NULL> NOT NULL,"
+            + " m MAP<STRING NOT NULL, BIGINT NOT NULL> NOT NULL, r ROW<n BIGINT NOT NULL, t STRING>",
+        ROWS);
+  }
+
+  String query() {
+    return switch (random.nextInt(8)) {
+      case 0 ->
+          "SELECT k, COUNT(DISTINCT x), SUM(y) FROM (%s) GROUP BY %s"
+              .formatted(select(), of("k", "ROLLUP (k)"));
+      case 1 ->
+          "WITH g AS (%s) SELECT * FROM g p %s JOIN g q ON p.k = q.k"
+              .formatted(grouped(), of("", "LEFT"));
+      case 2 -> "SELECT k, MAX(x), COUNT(y) FROM (%s) GROUP BY k".formatted(grouped());
+      case 3 -> "SELECT * FROM (%s) p JOIN (%s) q ON p.k = q.k".formatted(grouped(), select());
+      case 4 -> {
+        use(true, "d.id", "d.v");
+        String where = where();
+        yield "SELECT %s, %s, e.r.n, e.l[2] + 1 FROM d %s JOIN d e ON d.v = e.id%s"
+            .formatted(number(2), number(2), of("", "LEFT"), where);
+      }
+      case 5 -> {
+        String inner = select();
+        use(false, "k", "x", "y");
+        yield "SELECT x IS NULL, x + 1, %s FROM (%s)%s".formatted(number(1), inner, where());
+      }
+      default -> select();
+    };
+  }
+
+  private String select() {
+    use(true, "d.id", "d.v");
+    return "SELECT %s FROM d%s".formatted(list("d.v"), where());
+  }
+
+  /** Has a Calc between a distribution and the operator that may rely on it. */
+  private String grouped() {
+    use(false, "k", "top_id", "n");
+    return "SELECT %s FROM (SELECT v AS k, MAX(id) AS top_id, COUNT(*) AS n FROM d GROUP BY v) WHERE n > 0"
+        .formatted(list("k"));
+  }
+
+  private void use(boolean table, String... names) {
+    made.clear();
+    readsTable = table;
+    columns = List.of(names);
+  }
+
+  private String list(String key) {
+    List<String> items =
+        new ArrayList<>(
+            List.of(key + " AS k", number(2) + " AS x", "(" + number(2) + " + 1) AS y"));
+    Collections.shuffle(items, random);
+    return String.join(", ", items);
+  }
+
+  private String where() {
+    return random.nextBoolean()
+        ? ""
+        : " WHERE "
+            + condition(2)
+            + (random.nextInt(3) == 0 ? of(" AND ", " OR ") + condition(2) : "");
+  }
+
+  private String condition(int depth) {
+    return number(depth) + of(" > 1", " <> 2", " IS NULL", " IS NOT NULL", " < 9");
+  }
+
+  private String number(int depth) {
+    if (depth == 0) {
+      return columns.get(random.nextInt(columns.size()));
+    }
+    if (!made.isEmpty() && random.nextBoolean()) {
+      return made.get(random.nextInt(made.size()));
+    }
+    String form =
+        readsTable && random.nextInt(4) == 0
+            ? of(
+                "d.l[2] + %s",
+                "ARRAY_SORT(d.l)[1]",
+                "d.m['k'] + %s",
+                "d.r.n + %s",
+                "CAST(twice(d.a) AS BIGINT)",
+                "CAST(pair(d.a).n AS BIGINT)",
+                "CAST(CHAR_LENGTH(UPPER(d.s)) AS BIGINT)",
+                "ARRAY_CONCAT(d.l, ARRAY[%s])[3]",
+                "MAP_VALUES(d.m)[1]")
+            : of(
+                "ARRAY_DISTINCT(ARRAY[%1$s, %1$s])[2]",
+                "MAP[CAST(%1$s AS STRING), %1$s]['1']",
+                "ELEMENT(ARRAY_REMOVE(ARRAY[%1$s], 1))",
+                "ARRAY_REVERSE(ARRAY[%s, 7])[1]",
+                "CAST(twice(CAST(%s AS INT)) AS BIGINT)",
+                "CAST(REVERSE(CAST(ABS(%s) AS STRING)) AS BIGINT)",
+                "TRY_CAST(SPLIT_INDEX(CAST(%s AS STRING), '1', 1) AS BIGINT)",
+                "COALESCE(%s, 5)",
+                "NULLIF(%s, 2)",
+                "reused(%s)[1]",
+                "CASE WHEN " + condition(0) + " THEN %s ELSE 3 END",
+                "%s * 2");
+    made.add("(" + form.formatted(number(random.nextInt(depth))) + ")");
+    return made.get(made.size() - 1);
+  }
+
+  private String of(String... options) {
+    return options[random.nextInt(options.length)];
+  }
+}

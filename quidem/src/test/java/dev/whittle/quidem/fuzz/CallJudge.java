@@ -2,11 +2,10 @@ package dev.whittle.quidem.fuzz;
 
 import com.google.common.collect.Multisets;
 import dev.whittle.rules.WhittleRules;
-import java.util.List;
 
 /**
- * Finds out whose fault a call is that stock does not make, or an error that it does not have.
- * Stock spares many calls by luck, so other plans of the statement are run as witnesses.
+ * Finds out whose fault a call is that stock does not make. Stock spares many calls by luck, so
+ * other plans of the statement are run as witnesses.
  */
 record CallJudge(Trial trial, Engines engines, Outcome stock) {
   /** Judges a run that gave stock's rows. */
@@ -25,29 +24,6 @@ record CallJudge(Trial trial, Engines engines, Outcome stock) {
       return Finding.FAILS_AS_WRITTEN;
     }
     return isSparedByWhittleAlone(literal) ? Finding.CALCITE_MOVES_OUR_CALL : Finding.EXTRA_CALL;
-  }
-
-  /** Judges a run that failed where stock did not. */
-  Finding judgeError(Outcome ours) {
-    Outcome literal = engines.literalWithOurTypes(trial.sql());
-    if (literal.hasErrorOf(ours)) {
-      return Finding.STOCK_SKIPS_ERROR;
-    }
-    if (engines.unsimplified(trial.sql()).hasErrorOf(ours)) {
-      return Finding.CALCITE_MOVES_CALL;
-    }
-    if (!ours.failedWith(ArithmeticException.class)) {
-      return isSparedByOurCompiler(ours) ? Finding.GENERATOR_FAILS : Finding.NEW_ERROR;
-    }
-    if (!literal.ran()) {
-      return Finding.FAILS_AS_WRITTEN;
-    }
-    return isSparedByWhittleAlone(literal) ? Finding.CALCITE_MOVES_OUR_CALL : Finding.NEW_ERROR;
-  }
-
-  private boolean isSparedByOurCompiler(Outcome ours) {
-    List<String> disabled = Trial.but(trial.disabled(), WhittleRules.CALC_MARK);
-    return ours.failedInGenerator() && engines.whittle(trial.sql(), disabled).hasRowsOf(stock);
   }
 
   private Finding judgeFolds(Outcome ours) {

@@ -20,6 +20,9 @@ final class DuckDb implements AutoCloseable {
     return Outcome.of(
         sql,
         () -> {
+          if (sql.marked().startsWith(Sql.CALCITE_ONLY)) {
+            throw new SQLException("not for DuckDB");
+          }
           if (connection == null) {
             start();
           }
@@ -35,6 +38,7 @@ final class DuckDb implements AutoCloseable {
     connection = DriverManager.getConnection("jdbc:duckdb:");
     execute("SET threads = 1");
     execute("CREATE MACRO tick() AS 1");
+    execute("CREATE MACRO reused(a, b) AS [a, b]");
     execute("CREATE MACRO seen(t, r, v) AS CASE WHEN v IS NULL THEN 1 WHEN v <> 2 THEN v END");
     // Where ours throws this gives NULL, so DuckDB judges only runs that did not need the value.
     execute("CREATE MACRO risky(t, r, v) AS 2 // NULLIF(seen(t, r, v), 0)");

@@ -50,6 +50,7 @@ final class Engines implements AutoCloseable {
     SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
     schema.add("SEEN", ScalarFunctionImpl.create(Traced.class, "seen"));
     schema.add("RISKY", ScalarFunctionImpl.create(Traced.class, "risky"));
+    schema.add("REUSED", ScalarFunctionImpl.create(Traced.class, "reused"));
     schema.add(Tables.TARGET, target);
     for (Table table : tables.all()) {
       schema.add(table.name(), new MemoryTable(table.row()::calciteType, table.rows()));

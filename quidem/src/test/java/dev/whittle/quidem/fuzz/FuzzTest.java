@@ -3,20 +3,32 @@ package dev.whittle.quidem.fuzz;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** Runs the fuzzer. {@code -Dfuzz.seed} and {@code -Dfuzz.queries} say from where and how far. */
+/**
+ * Runs the fuzzer. {@code -Dfuzz.seed} and {@code -Dfuzz.queries} say from where and how far.
+ * {@code -Dfuzz.show} names further findings to print.
+ */
 class FuzzTest {
   @Test
   void findsNoDifferenceThatIsOurs() throws SQLException {
+    Set<Finding> shown =
+        Splitter.on(',')
+            .omitEmptyStrings()
+            .splitToStream(System.getProperty("fuzz.show", ""))
+            .map(Finding::valueOf)
+            .collect(Collectors.toSet());
     Multiset<Finding> counts =
-        new Fuzzer(System.out).run(Long.getLong("fuzz.seed", 0), Long.getLong("fuzz.queries", 200));
+        new Fuzzer(System.out, shown)
+            .run(Long.getLong("fuzz.seed", 0), Long.getLong("fuzz.queries", 200));
     assertEquals(Set.of(), Multisets.filter(counts, finding -> finding.isFailure).elementSet());
     assertTrue(
         counts.count(Finding.BOTH_FAIL) <= 10 + counts.size() / 5, "too few statements can run");

@@ -4,6 +4,7 @@ import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
 import java.io.PrintStream;
 import java.sql.SQLException;
+import java.util.Set;
 
 /** Runs one random statement for each seed, and prints each failure in its smallest form. */
 final class Fuzzer {
@@ -13,10 +14,15 @@ final class Fuzzer {
   private static final int SEEDS_PER_REPORT = 1_000;
 
   private final PrintStream out;
+  private final Set<Finding> shown;
   private final Multiset<Finding> counts = EnumMultiset.create(Finding.class);
 
-  Fuzzer(PrintStream out) {
+  /**
+   * Creates a fuzzer that prints the statements of the {@code shown} findings as it does failures.
+   */
+  Fuzzer(PrintStream out, Set<Finding> shown) {
     this.out = out;
+    this.shown = shown;
   }
 
   /** Returns how often each finding was made. */
@@ -43,7 +49,7 @@ final class Fuzzer {
     Trial trial = Trial.random(choose, tables);
     Finding finding = trial.judge(engines);
     counts.add(finding);
-    if (finding.isFailure) {
+    if (finding.isFailure || shown.contains(finding)) {
       Trial small = Shrinker.shrink(choose.made(), tables, t -> t.judge(engines) == finding);
       out.printf("%s at seed %d: %s%n", finding.words, seed, small.describe(engines));
     } else if (finding == Finding.UNJUDGED) {

@@ -73,26 +73,10 @@ record Outcome(
         .toList();
   }
 
-  /** The message may name a variable, which differs with the plan. */
-  boolean hasErrorOf(Outcome other) {
-    return !ran()
-        && !other.ran()
-        && cause().getClass() == other.cause().getClass()
-        && thrownIn().equals(other.thrownIn());
-  }
-
-  private List<String> thrownIn() {
-    return Stream.of(cause().getStackTrace()).limit(1).map(StackTraceElement::getFileName).toList();
-  }
-
   /** Calcite keeps an error in writing code as a suppressed one. */
   private Throwable cause() {
     Throwable root = Throwables.getRootCause(error);
     return root.getSuppressed().length > 0 ? root.getSuppressed()[0] : root;
-  }
-
-  boolean failedInGenerator() {
-    return !ran() && Throwables.getRootCause(error).getSuppressed().length > 0;
   }
 
   boolean failedWith(Class<? extends Throwable> cause) {

@@ -12,7 +12,7 @@ record RandomCalls(Choices choose, Scope scope, boolean usesValuesWhole) {
     String distinct = choose.oneIn(3) ? "DISTINCT " : "";
     String filter = choose.oneIn(5) ? " FILTER (WHERE " + scope.condition(0) + ")" : "";
     String call =
-        switch (choose.nextInt(10)) {
+        switch (choose.nextInt(12)) {
           case 0 -> "COUNT(*)" + filter;
           case 1 ->
               "%s(AVG(%s%s)%s)".formatted(either("", "trunc"), distinct, scope.number(0), filter);
@@ -26,9 +26,28 @@ record RandomCalls(Choices choose, Scope scope, boolean usesValuesWhole) {
                       filter);
           case 3 -> "COUNT(%s)%s".formatted(usesValuesWhole ? scope.value().sql() : "1", filter);
           case 4 -> "MIN(%sCAST(%s AS VARCHAR))%s".formatted(distinct, scope.number(0), filter);
+          case 10 ->
+              "%s(%s(%sCAST(ABS(%s) AS %s))%s)"
+                  .formatted(
+                      either("", "trunc"),
+                      choose.of("AVG", "SUM", "MAX"),
+                      distinct,
+                      scope.number(0),
+                      Scope.unsigned(),
+                      filter);
+          case 11 ->
+              "CASE WHEN %s(%s)%s IS NULL THEN 0 ELSE 1 END"
+                  .formatted(choose.of("MIN", "MAX", "ANY_VALUE"), struct(), filter);
           default -> "%s(%s%s)%s".formatted(function(), distinct, scope.number(0), filter);
         };
     return "CAST(" + call + " AS INTEGER)";
+  }
+
+  private String struct() {
+    Scope.Value value = scope.value();
+    return usesValuesWhole && value.shape().kind() == Shape.Kind.STRUCT
+        ? value.sql()
+        : scope.leaf();
   }
 
   /** A call that depends on the order of ties gets an order that has none. */
@@ -36,7 +55,10 @@ record RandomCalls(Choices choose, Scope scope, boolean usesValuesWhole) {
     String partition = choose.nextBoolean() ? "PARTITION BY " + scope.leaf() + " " : "";
     String call =
         switch (choose.nextInt(5)) {
-          case 0 -> "%s(%s) OVER (%s)".formatted(function(), scope.number(0), partition);
+          case 0 ->
+              "%s(%s%s) OVER (%s)"
+                  .formatted(
+                      function(), choose.oneIn(8) ? "DISTINCT " : "", scope.number(0), partition);
           case 1 -> "%s(%s) OVER (%s%s)".formatted(function(), scope.number(0), partition, order());
           case 2 ->
               "%s() OVER (%s%s)".formatted(choose.of("RANK", "DENSE_RANK"), partition, order());

@@ -46,6 +46,9 @@ final class RandomQueries {
   }
 
   Sql statement() {
+    if (choose.oneIn(6)) {
+      return new RandomLibraryCalls(choose).query();
+    }
     if (!choose.oneIn(16)) {
       return query(choose.of(List.of(0, 1, 1, 1, 2)));
     }
@@ -67,6 +70,9 @@ final class RandomQueries {
   }
 
   private Query newQuery(int depth, int width, boolean nested) {
+    if (choose.oneIn(12)) {
+      return firstRows(width, nested);
+    }
     if (depth == 0 || !choose.oneIn(7)) {
       return select(sources.from(depth), depth, width, nested);
     }
@@ -85,6 +91,18 @@ final class RandomQueries {
                     "UNION ALL", "UNION", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"),
                 query(depth - 1, width, false).sql()),
         Collections.nCopies(width, Shape.NUMBER));
+  }
+
+  /** The order needs no selected column, so a planner can compute those for only the first rows. */
+  private Query firstRows(int width, boolean nested) {
+    Source table = sources.table();
+    Scope scope = new Scope(this, table.columns());
+    String where = where(scope, 0);
+    List<Value> columns = columns(scope, width, nested, 0);
+    return new Query(
+        "%s FROM %s%s ORDER BY %s LIMIT 2"
+            .formatted(list(columns), table.sql(), where, table.columns().get(0).sql()),
+        shapes(columns));
   }
 
   private Query select(Source source, int depth, int width, boolean nested) {

@@ -52,7 +52,7 @@ record RandomSources(RandomQueries queries, Tables tables) {
         : table();
   }
 
-  private Source table() {
+  Source table() {
     Table table = tables.all().get(choose().of(List.of(0, 0, 0, 1, 1, 1, 2, 2, 3)));
     return named(table.name(), table.row().parts(), false);
   }
@@ -106,7 +106,9 @@ record RandomSources(RandomQueries queries, Tables tables) {
     Shape element = array.shape().parts().get(0);
     String sql =
         either("UNNEST(", "LATERAL (SELECT UNNEST(")
-            + array.sql()
+            + (element.isNested() || !choose().oneIn(3)
+                ? array.sql()
+                : "COALESCE(%s, ARRAY[%s])".formatted(array.sql(), scope.leaf()))
             + either(")", ", max_depth := 2))");
     return left.join(
         " CROSS JOIN ",

@@ -22,6 +22,7 @@ final class Scope {
   private final Choices choose;
   private final List<Value> columns;
   private final RandomExpressions expressions;
+  private final RandomCollections collections;
 
   /** What the placeholders of {@link RandomExpressions} stand for, so that calls repeat. */
   private final Map<String, String> placeholders = new HashMap<>();
@@ -31,6 +32,7 @@ final class Scope {
     this.choose = queries.choices();
     this.columns = columns;
     this.expressions = new RandomExpressions(choose);
+    this.collections = new RandomCollections(choose, this);
     placeholders.put("ID", String.valueOf(queries.nextNumber()));
   }
 
@@ -50,6 +52,11 @@ final class Scope {
   /** Returns a number that is read from a column. */
   String leaf() {
     return choose.part(() -> newLeaf());
+  }
+
+  /** Returns one of a few leaves, so that calls on it repeat. */
+  String repeatedLeaf() {
+    return bind(choose.of("X", "Y"));
   }
 
   private String newLeaf() {
@@ -92,7 +99,7 @@ final class Scope {
   }
 
   private String newNumber(int depth) {
-    return switch (choose.nextInt(20)) {
+    return switch (choose.nextInt(queries.usesValuesWhole() ? 23 : 20)) {
       case 10, 11, 12 -> bind(expressions.number(1).sql());
       case 13, 14 -> bind(expressions.number(2).sql());
       case 15 -> "CASE WHEN %s THEN %s END".formatted(condition(0), leaf());
@@ -100,6 +107,7 @@ final class Scope {
       case 17 -> depth > 0 ? queries.scalarSubQuery(this, depth - 1) : leaf();
       case 18 -> detour().formatted(leaf());
       case 19 -> ofArray();
+      case 20, 21, 22 -> collections.number();
       default -> leaf();
     };
   }
@@ -114,7 +122,14 @@ final class Scope {
         "CAST(ABS(CAST(%s AS DOUBLE) - 2) AS INTEGER)",
         "CAST(CAST(%s AS VARCHAR) || '0' AS INTEGER)",
         "CAST(CAST(%s AS BIGINT) + 1 AS INTEGER)",
+        "CAST(CAST(ABS(%s) AS " + unsigned() + ") AS INTEGER)",
+        "COALESCE(NULL, %s)",
+        "(%s + NULL)",
         "CASE WHEN TICK() > 0 THEN %s END");
+  }
+
+  static String unsigned() {
+    return either("INTEGER UNSIGNED", "UINTEGER");
   }
 
   private String ofArray() {

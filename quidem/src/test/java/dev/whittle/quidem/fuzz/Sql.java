@@ -5,6 +5,9 @@ import java.util.regex.Pattern;
 
 /** A generated statement, with marks where Calcite and DuckDB need different text. */
 record Sql(String marked) {
+  /** Begins a statement that has no text for DuckDB. */
+  static final String CALCITE_ONLY = "/* Calcite only */ ";
+
   private static final Pattern EITHER = Pattern.compile("«([^¦]*)¦([^»]*)»");
   private static final Pattern PARAMETER = Pattern.compile("\\?(\\d|NULL)");
 

@@ -25,7 +25,7 @@ record Trial(Sql sql, List<String> disabled) {
     Outcome ours = engines.whittle(sql, disabled);
     Outcome stock = engines.stock(sql);
     if (!ours.ran()) {
-      return judgeError(ours, stock, engines);
+      return judgeError(ours, stock);
     }
     if (stock.ran() && !ours.columns().equals(stock.columns())) {
       return Finding.CHANGED_TYPE;
@@ -33,7 +33,10 @@ record Trial(Sql sql, List<String> disabled) {
     if (!ours.hasRowsOf(stock)) {
       return judgeRows(ours, stock, engines);
     }
-    return new CallJudge(this, engines, stock).judgeCalls(ours);
+    Outcome duckDb = engines.duckDb(sql);
+    return duckDb.ran() && !ours.hasRowsOf(duckDb)
+        ? Finding.BOTH_WRONG
+        : new CallJudge(this, engines, stock).judgeCalls(ours);
   }
 
   /** Judges rows that stock does not give. */
@@ -60,13 +63,14 @@ record Trial(Sql sql, List<String> disabled) {
         : Finding.WRONG_ROWS;
   }
 
-  private Finding judgeError(Outcome ours, Outcome stock, Engines engines) {
+  private static Finding judgeError(Outcome ours, Outcome stock) {
     if (!stock.ran()) {
       return Finding.BOTH_FAIL;
     }
-    return ours.failedWith(Engines.Unsettled.class)
-        ? Finding.UNSETTLED
-        : new CallJudge(this, engines, stock).judgeError(ours);
+    if (ours.toString().contains("DISTINCT in a window function")) {
+      return Finding.REFUSED;
+    }
+    return ours.failedWith(Engines.Unsettled.class) ? Finding.UNSETTLED : Finding.NEW_ERROR;
   }
 
   /** Runs the statement again, and says what each engine gave. */

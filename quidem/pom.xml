@@ -29,6 +29,19 @@
       <type>test-jar</type>
     </dependency>
     <dependency>
+      <!-- The architecture test reads its classes, so it must be built first. -->
+      <groupId>dev.whittle</groupId>
+      <artifactId>whittle-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>net.hydromatic</groupId>
       <artifactId>quidem</artifactId>
       <version>0.12</version>

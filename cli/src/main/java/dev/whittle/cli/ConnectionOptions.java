@@ -2,6 +2,10 @@ package dev.whittle.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.common.base.Throwables;
+import dev.whittle.cli.schema.Database;
+import dev.whittle.cli.schema.DemoSchema;
+import dev.whittle.cli.script.BadInput;
+import dev.whittle.cli.script.Problem;
 import dev.whittle.parquet.ParquetTable;
 import dev.whittle.parquet.WideDecimals;
 import java.nio.file.Files;

@@ -1,9 +1,15 @@
 package dev.whittle.cli;
 
 import com.google.common.primitives.Ints;
+import dev.whittle.cli.analyze.Analyzer;
+import dev.whittle.cli.analyze.Explainer;
 import dev.whittle.cli.report.Analysis;
 import dev.whittle.cli.report.Explanation;
 import dev.whittle.cli.report.Report;
+import dev.whittle.cli.schema.Database;
+import dev.whittle.cli.script.BadInput;
+import dev.whittle.cli.script.Problem;
+import dev.whittle.cli.script.Statement;
 import dev.whittle.explain.DiffText;
 import dev.whittle.explain.PlanNode;
 import java.sql.SQLException;

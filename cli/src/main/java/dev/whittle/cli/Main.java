@@ -2,6 +2,8 @@ package dev.whittle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.whittle.cli.script.BadInput;
+import dev.whittle.cli.script.Problem;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -74,7 +76,11 @@ public final class Main {
               if (error instanceof Output.Failure failure && failure.isClosedPipe()) {
                 return CLOSED_PIPE;
               }
-              err.println("whittle: " + Problem.of(error).message());
+              err.println(
+                  "whittle: "
+                      + (error instanceof Output.Failure
+                          ? error.getMessage()
+                          : Problem.of(error).message()));
               return CommandLine.ExitCode.USAGE;
             });
   }

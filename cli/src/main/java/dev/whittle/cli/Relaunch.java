@@ -1,5 +1,6 @@
 package dev.whittle.cli;
 
+import dev.whittle.cli.script.BadInput;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -1,5 +1,6 @@
 package dev.whittle.cli;
 
+import dev.whittle.cli.engine.Cells;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;

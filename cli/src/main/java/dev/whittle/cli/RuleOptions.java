@@ -1,7 +1,12 @@
 package dev.whittle.cli;
 
+import com.google.common.collect.Sets;
+import dev.whittle.cli.engine.ExtraRules;
+import dev.whittle.cli.engine.RuleNames;
+import dev.whittle.cli.engine.Rules;
+import dev.whittle.cli.script.BadInput;
+import dev.whittle.rules.program.RuleChoice;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRule;
@@ -32,7 +37,7 @@ final class RuleOptions {
   /** Returns the rules that the options ask for. */
   Rules resolve() {
     List<String> ours = RuleNames.ofWhittle();
-    Set<String> off = new HashSet<>(Rules.OFF_BY_DEFAULT);
+    Set<String> off = Sets.newHashSet(Rules.OFF_BY_DEFAULT);
     for (String name : disabled) {
       if (name.equals("all")) {
         off.addAll(ours);
@@ -52,6 +57,7 @@ final class RuleOptions {
         extra.addAll(RuleNames.load(name));
       }
     }
-    return new Rules(off, new ExtraRules(extra.stream().distinct().toList()));
+    return new Rules(
+        RuleChoice.DEFAULT.without(off), new ExtraRules(extra.stream().distinct().toList()));
   }
 }

@@ -3,6 +3,8 @@ package dev.whittle.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
+import dev.whittle.cli.engine.RuleNames;
+import dev.whittle.cli.engine.Rules;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.HashMap;
@@ -38,7 +40,7 @@ final class RulesCommand implements Callable<Integer> {
       Map<String, String> descriptions = descriptions();
       int width = names.stream().mapToInt(String::length).max().orElseThrow();
       for (String name : names) {
-        String state = Rules.OFF_BY_DEFAULT.contains(name) ? "off" : "on ";
+        String state = Rules.OFF_BY_DEFAULT.equals(name) ? "off" : "on ";
         String gap = " ".repeat(width - name.length() + 2);
         out.println(name + gap + state + "  " + descriptions.getOrDefault(name, ""));
       }

@@ -1,5 +1,8 @@
 package dev.whittle.cli;
 
+import dev.whittle.cli.engine.Prepared;
+import dev.whittle.cli.schema.Database;
+import dev.whittle.cli.script.Statement;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 

@@ -1,6 +1,14 @@
 package dev.whittle.cli;
 
 import com.google.common.base.Splitter;
+import dev.whittle.cli.engine.Rules;
+import dev.whittle.cli.schema.CreateTable;
+import dev.whittle.cli.schema.Database;
+import dev.whittle.cli.schema.Insert;
+import dev.whittle.cli.script.BadInput;
+import dev.whittle.cli.script.Problem;
+import dev.whittle.cli.script.Script;
+import dev.whittle.cli.script.Statement;
 import java.io.File;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ObjectArrays;
+import dev.whittle.cli.analyze.Progress;
 import dev.whittle.cli.analyze.RowDigest;
+import dev.whittle.cli.engine.Prepared;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PipedReader;

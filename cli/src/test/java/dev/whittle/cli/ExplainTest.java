@@ -50,7 +50,7 @@ class ExplainTest {
       assertEquals(fired, Set.copyOf(query.get("steps").findValuesAsText("rule")));
       for (JsonNode step : query.get("steps")) {
         assertTrue(step.get("changed").asBoolean(), step::toString);
-        assertFalse(step.toString().matches(".*(SEALED|Fence|Pending).*"), step::toString);
+        assertFalse(step.toString().matches(".*(BARRIER|Barrier|Pending).*"), step::toString);
       }
     }
   }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.whittle.cli.script.Problem;
 import dev.whittle.rules.WhittleRules;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,13 +1,11 @@
 package dev.whittle.enumerable;
 
-import dev.whittle.enumerable.matcher.Budget;
+import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.plan.CompiledProgram;
-import dev.whittle.enumerable.plan.NullableArms;
-import dev.whittle.enumerable.plan.RuleChoice;
+import dev.whittle.enumerable.workaround.NullableArms;
 import dev.whittle.rex.ReusePolicy;
-import java.util.Set;
+import dev.whittle.rules.program.RuleChoice;
 import org.apache.calcite.tools.Program;
-import org.apiguardian.api.API;
 
 /** Programs that plan as the {@code jdbc:whittle:} driver does, for those who drive a planner. */
 public final class CompiledPrograms {
@@ -18,14 +16,13 @@ public final class CompiledPrograms {
    * compiled operators for Calc, Expand, Aggregate and Match.
    */
   public static Program standard(ReusePolicy policy) {
-    Program program = without(Set.of(), policy);
-    return (planner, rel, required, materializations, lattices) ->
-        program.run(planner, NullableArms.restore(rel), required, materializations, lattices);
+    return of(RuleChoice.DEFAULT.withPolicy(policy));
   }
 
-  /** As {@link #standard}, with the rules of some names switched off. */
-  @API(status = API.Status.INTERNAL)
-  public static Program without(Set<String> disabled, ReusePolicy policy) {
-    return new CompiledProgram(new RuleChoice(policy, disabled, Budget.Limits.DEFAULT));
+  /** As {@link #standard}, with the rules of a choice. */
+  public static Program of(RuleChoice choice) {
+    Program program = new CompiledProgram(choice, Budget.Limits.DEFAULT);
+    return (planner, rel, required, views, lattices) ->
+        program.run(planner, NullableArms.restore(rel), required, views, lattices);
   }
 }

@@ -5,10 +5,10 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptListener;
+import org.apache.calcite.plan.MulticastRelOptListener;
 
 /** What the rules did in one run. */
-final class Trace implements RuleLog, RelOptListener {
+final class Trace extends MulticastRelOptListener implements RuleLog {
   private final Set<String> fired = new HashSet<>();
   private final Map<String, Set<String>> reasons = new HashMap<>();
   private int transformations;
@@ -42,16 +42,4 @@ final class Trace implements RuleLog, RelOptListener {
       fired(event.getRuleCall().getRule().toString());
     }
   }
-
-  @Override
-  public void relEquivalenceFound(RelEquivalenceEvent event) {}
-
-  @Override
-  public void ruleAttempted(RuleAttemptedEvent event) {}
-
-  @Override
-  public void relDiscarded(RelDiscardedEvent event) {}
-
-  @Override
-  public void relChosen(RelChosenEvent event) {}
 }

@@ -3,12 +3,20 @@ package dev.whittle.quidem;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds the directions in which modules and packages may depend on each other. */
 class ArchitectureTest {
@@ -69,6 +77,42 @@ class ArchitectureTest {
         .check(CLASSES);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    enumerable.runtime       |
+    enumerable.codegen       | runtime
+    enumerable.operator      | codegen runtime
+    enumerable.barrier       | operator
+    enumerable.workaround    | barrier
+    enumerable.match.nfa     |
+    enumerable.match.runtime | match.nfa runtime
+    enumerable.match.sql     |
+    enumerable.match         | match.nfa match.runtime codegen runtime
+    enumerable.plan          | barrier workaround operator match match.nfa
+    cli.report               |
+    cli.script               | report
+    cli.engine               | script
+    cli.schema               | script engine
+    cli.analyze              | script engine schema report
+    """)
+  void packageUsesOnlyThoseBelowIt(String name, String below) {
+    String module = "dev.whittle." + name.substring(0, name.indexOf('.'));
+    Set<String> allowed =
+        Stream.of(Objects.toString(below, "").split(" "))
+            .map(other -> module + "." + other)
+            .collect(Collectors.toSet());
+    JavaPackage own = CLASSES.getPackage("dev.whittle." + name);
+    assertEquals(
+        List.of(),
+        own.getPackageDependenciesFromThisPackage().stream()
+            .map(JavaPackage::getName)
+            .filter(other -> other.startsWith(module) && !allowed.contains(other))
+            .toList());
+  }
+
   @Test
   void packagesHaveNoCycles() {
     slices().matching("dev.whittle.(**)").should().beFreeOfCycles().check(CLASSES);
@@ -89,7 +133,7 @@ class ArchitectureTest {
   void theMatcherKnowsOnlyRowsAndConditions() {
     noClasses()
         .that()
-        .resideInAPackage("dev.whittle.enumerable.matcher")
+        .resideInAPackage("dev.whittle.enumerable.match.nfa")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.calcite..", "dev.whittle.rex..", "dev.whittle.rules..")

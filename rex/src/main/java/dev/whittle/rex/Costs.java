@@ -10,7 +10,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  * hold.
  */
 final class Costs {
-  private static final double DEAR = 100;
+  private static final double COSTLY = 100;
 
   private static final int MAX_HELD_LENGTH = 256;
 
@@ -36,7 +36,7 @@ final class Costs {
       case "PLUS", "MINUS", "TIMES", "PLUS_PREFIX", "MINUS_PREFIX" -> onNumbers(call, 1);
       case "DIVIDE", "MOD" -> onNumbers(call, 4);
       case "CAST" -> keepsValue(call) ? 1 : onNumbers(call, 1);
-      default -> DEAR;
+      default -> COSTLY;
     };
   }
 
@@ -44,7 +44,7 @@ final class Costs {
     return isPrimitiveNumber(call.getType())
             && call.getOperands().stream().allMatch(node -> isPrimitiveNumber(node.getType()))
         ? cost
-        : DEAR;
+        : COSTLY;
   }
 
   private static boolean keepsValue(RexCall cast) {

@@ -149,7 +149,7 @@ public final class ReusePolicy {
 
   /** Returns whether {@code expr} is worth sharing when the {@code free} nodes cost nothing. */
   @API(status = API.Status.INTERNAL)
-  public boolean isDear(Expr expr, Predicate<Expr> free) {
+  public boolean isCostly(Expr expr, Predicate<Expr> free) {
     return spend(WORTH_SHARING, expr, free) <= 0;
   }
 

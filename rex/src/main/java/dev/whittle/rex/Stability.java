@@ -1,10 +1,9 @@
 package dev.whittle.rex;
 
 import java.lang.reflect.Method;
+import java.util.List;
 import org.apache.calcite.linq4j.function.NonDeterministic;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.schema.impl.ReflectiveFunctionBase;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
@@ -28,17 +27,9 @@ public enum Stability {
 
   /** Returns the stability of the least stable call in a tree, lambda bodies included. */
   public static Stability of(RexNode node) {
-    Stability[] least = {STABLE};
-    // A shuttle looks inside lambdas. A visitor does not.
-    node.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitCall(RexCall call) {
-            least[0] = least[0].and(of(call.getOperator()));
-            return super.visitCall(call);
-          }
-        });
-    return least[0];
+    return RexTrees.calls(List.of(node)).stream()
+        .map(call -> of(call.getOperator()))
+        .reduce(STABLE, Stability::and);
   }
 
   Stability and(Stability other) {

@@ -29,8 +29,8 @@ public final class Verdict {
     DYNAMIC,
     /** Not shared, because its value is an object that another call may change. */
     MUTABLE,
-    /** One non-deterministic call that the plan names twice. It is drawn once, as written. */
-    ONE_DRAW;
+    /** One non-deterministic call that the plan names twice. It runs once, as written. */
+    ONE_CALL_SITE;
 
     public boolean isShared() {
       return this == EAGER || this == LAZY;
@@ -64,10 +64,10 @@ public final class Verdict {
       }
       Reuse reuse =
           switch (node.stability()) {
-            case VOLATILE -> Reuse.ONE_DRAW;
+            case VOLATILE -> Reuse.ONE_CALL_SITE;
             case DYNAMIC -> Reuse.DYNAMIC;
             case STABLE -> {
-              if (!policy.isDear(node, shared::contains)) {
+              if (!policy.isCostly(node, shared::contains)) {
                 yield Reuse.TOO_CHEAP;
               }
               if (!canKeep(node)) {
@@ -117,7 +117,7 @@ public final class Verdict {
 
   /** Returns whether the expressions can be written as trees: nothing needs a name. */
   public boolean isTree() {
-    return repeated.values().stream().noneMatch(r -> r.isShared() || r == Reuse.ONE_DRAW);
+    return repeated.values().stream().noneMatch(r -> r.isShared() || r == Reuse.ONE_CALL_SITE);
   }
 
   /** Returns the repeated calls with one outcome, operands first. */

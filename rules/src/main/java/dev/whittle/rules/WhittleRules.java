@@ -97,7 +97,7 @@ public final class WhittleRules {
     return ImmutableList.<RelOptRule>builder()
         .addAll(NestedRules.all())
         .add(NESTED_SCAN, CALC_MARK, CALC_STACK, CALC_CARRY, AGGREGATE_EXPAND, EXPAND_HOIST)
-        .addAll(MatchRules.marking())
+        .addAll(MatchRules.all())
         .build();
   }
 }

@@ -1,8 +1,8 @@
 package dev.whittle.benchmarks.tpch;
 
-import dev.whittle.suites.Engine;
-import dev.whittle.suites.TpchDatabase;
-import dev.whittle.suites.TpchQuery;
+import dev.whittle.quidem.suites.Engine;
+import dev.whittle.quidem.suites.TpchDatabase;
+import dev.whittle.quidem.suites.TpchQuery;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -59,7 +59,7 @@ public final class RowDigest {
     }
   }
 
-  public long count() {
+  long count() {
     return count;
   }
 

@@ -1,5 +1,6 @@
 package dev.whittle.cli.analyze;
 
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
 import java.lang.reflect.Method;
 import java.util.HashMap;
@@ -11,20 +12,16 @@ import org.apache.calcite.adapter.enumerable.EnumerableLimit;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** The functions that a plan calls, and what leaves its result open. */
-@API(status = API.Status.INTERNAL)
-public final class Survey {
+final class Survey {
   private final Map<Method, String> javaFunctions = new HashMap<>();
   private final Map<String, String> builtIns = new HashMap<>();
   private final Set<String> functions = new TreeSet<>();
@@ -33,22 +30,22 @@ public final class Survey {
 
   private Survey() {}
 
-  public static Survey of(RelNode plan) {
+  static Survey of(RelNode plan) {
     Survey survey = new Survey();
     survey.visit(plan);
     return survey;
   }
 
-  public Set<String> functions() {
+  Set<String> functions() {
     return functions;
   }
 
   /** Returns a function whose value may differ from one run to the next. */
-  public @Nullable String unstableFunction() {
+  @Nullable String unstableFunction() {
     return unstableFunction;
   }
 
-  public boolean hasLimit() {
+  boolean hasLimit() {
     return hasLimit;
   }
 
@@ -62,13 +59,11 @@ public final class Survey {
 
   private void visit(RelNode rel) {
     RexShuttle calls =
-        new RexShuttle() {
-          @Override
-          public RexNode visitCall(RexCall call) {
-            note(call.getOperator());
-            return super.visitCall(call);
-          }
-        };
+        RexTrees.onCalls(
+            call -> {
+              note(call.getOperator());
+              return call;
+            });
     if (rel instanceof Match match) {
       calls.visitEach(match.getMeasures().values());
       calls.visitEach(match.getPatternDefinitions().values());

@@ -55,13 +55,13 @@ record MarkdownReport(DiffText text, boolean sideBySide, PrintWriter out) implem
   }
 
   private void block(String language, String content) {
-    String fence = "```";
-    while (content.contains(fence)) {
-      fence += "`";
+    String barrier = "```";
+    while (content.contains(barrier)) {
+      barrier += "`";
     }
-    out.println(fence + language);
+    out.println(barrier + language);
     content.lines().forEach(out::println);
-    paragraph(fence);
+    paragraph(barrier);
   }
 
   private void notes(String heading, List<Note> notes) {

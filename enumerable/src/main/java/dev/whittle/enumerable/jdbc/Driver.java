@@ -65,7 +65,7 @@ public final class Driver extends org.apache.calcite.jdbc.Driver {
     Connection connection = super.connect(url, info);
     if (connection instanceof CalciteConnection calcite) {
       try {
-        WhittleProperty.rules(calcite.getProperties());
+        WhittleProperty.program(calcite.getProperties());
       } catch (IllegalArgumentException e) {
         connection.close();
         throw new SQLException(e.getMessage(), e);

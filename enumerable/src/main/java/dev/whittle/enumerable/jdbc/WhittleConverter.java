@@ -3,39 +3,35 @@ package dev.whittle.enumerable.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import dev.whittle.enumerable.plan.Fence;
+import dev.whittle.enumerable.barrier.Barrier;
+import dev.whittle.enumerable.barrier.CallSites;
+import dev.whittle.enumerable.match.sql.Navigation;
 import dev.whittle.enumerable.plan.Matches;
-import dev.whittle.enumerable.plan.NullableArms;
-import dev.whittle.enumerable.plan.Trimmer;
+import dev.whittle.enumerable.workaround.CorrelatedProjects;
+import dev.whittle.enumerable.workaround.GroupingConstants;
+import dev.whittle.enumerable.workaround.NullableArms;
+import dev.whittle.enumerable.workaround.PaddedFields;
+import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.match.VariableRef;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalMatch;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.util.SqlBasicVisitor;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.validate.MatchRecognizeScope;
-import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.RelFieldTrimmer;
@@ -45,7 +41,10 @@ import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Calcite's converter, with care for user functions, chance and the types of nested fields. */
+/**
+ * Calcite's converter, with care for user functions, non-deterministic calls and the types of
+ * nested fields.
+ */
 final class WhittleConverter extends SqlToRelConverter {
   private final RelOptTable.ViewExpander views;
   private final SqlValidator sqlValidator;
@@ -92,7 +91,7 @@ final class WhittleConverter extends SqlToRelConverter {
             views, sqlValidator, catalogReader, cluster, convertlets, asWritten, true);
     RelRoot root = converter.convertQuery(validated, false, top);
     // The query around a view may have an ordinary converter.
-    return sqlValidator.config().embeddedQuery() ? root.withRel(Fence.protect(root.rel)) : root;
+    return sqlValidator.config().embeddedQuery() ? root.withRel(Barrier.protect(root.rel)) : root;
   }
 
   @Override
@@ -126,7 +125,7 @@ final class WhittleConverter extends SqlToRelConverter {
     if (!(node instanceof SqlIdentifier name) || name.isStar()) {
       return null;
     }
-    RexNode field = name.names.size() < 3 ? null : nestedField(name, blackboard);
+    RexNode field = PaddedFields.convert(name, blackboard.scope, blackboard);
     return field == null && blackboard.scope instanceof MatchRecognizeScope
         ? columnOfMatch(name, blackboard)
         : field;
@@ -143,75 +142,22 @@ final class WhittleConverter extends SqlToRelConverter {
         : column;
   }
 
-  /**
-   * Reads {@code t.s.f} as a field of the column {@code t.s}. Calcite types only a whole column by
-   * the join that it comes through, and so misses that an outer join makes the field nullable.
-   */
-  private @Nullable RexNode nestedField(SqlIdentifier name, Blackboard blackboard) {
-    SqlQualified qualified = blackboard.scope.fullyQualify(name);
-    List<String> path = qualified.suffix();
-    if (path.size() < 2) {
-      return null;
-    }
-    SqlNode column = qualified.identifier.getComponent(0, qualified.prefixLength + 1);
-    RexNode value = blackboard.convertExpression(column);
-    for (String field : path.subList(1, path.size())) {
-      value = rexBuilder.makeFieldAccess(value, field, true);
-    }
-    return value;
-  }
-
+  /** Returns whether Calcite's builder could do harm by inlining and simplifying. */
   private static boolean needsCare(SqlNode query) {
-    return hasCall(
+    return SqlUtil.containsCall(
         query,
         call ->
             call.getOperator() instanceof SqlUserDefinedFunction
                 || Stability.of(call.getOperator()) != Stability.STABLE
-                || projectsSubQuery(call));
+                || CorrelatedProjects.mustNotMerge(call));
   }
 
-  /**
-   * If Calcite merges a Project that has a correlated sub-query with the one below, it puts the
-   * merged columns on the unmerged input, where they read the wrong fields.
-   */
-  private static boolean projectsSubQuery(SqlCall call) {
-    return call instanceof SqlSelect select
-        && Stream.of(select.getSelectList(), select.getOrderList(), select.getQualify())
-            .anyMatch(part -> part != null && hasCall(part, inner -> inner.isA(SqlKind.QUERY)));
-  }
-
-  private static boolean hasCall(SqlNode node, Predicate<SqlCall> wanted) {
-    boolean[] found = {false};
-    node.accept(
-        new SqlBasicVisitor<@Nullable Void>() {
-          @Override
-          public @Nullable Void visit(SqlCall call) {
-            found[0] = found[0] || wanted.test(call);
-            return found[0] ? null : super.visit(call);
-          }
-        });
-    return found[0];
-  }
-
-  /** Over unique keys, Calcite's builder makes each GROUPING a constant, and of the wrong type. */
   @Override
   protected RelNode createAggregate(
       Blackboard blackboard,
-      ImmutableBitSet groupSet,
-      ImmutableList<ImmutableBitSet> groupSets,
+      ImmutableBitSet keys,
+      ImmutableList<ImmutableBitSet> sets,
       List<AggregateCall> calls) {
-    RelNode aggregate = super.createAggregate(blackboard, groupSet, groupSets, calls);
-    if (!(aggregate instanceof Project constants)
-        || calls.stream().noneMatch(call -> call.getAggregation().getKind() == SqlKind.GROUPING)) {
-      return aggregate;
-    }
-    List<RexNode> columns = new ArrayList<>(constants.getProjects());
-    for (int i = 0; i < calls.size(); i++) {
-      int column = groupSet.cardinality() + i;
-      columns.set(
-          column, rexBuilder.ensureType(calls.get(i).getType(), columns.get(column), false));
-    }
-    return LogicalProject.create(
-        constants.getInput(), List.of(), columns, constants.getRowType().getFieldNames(), Set.of());
+    return GroupingConstants.retype(super.createAggregate(blackboard, keys, sets, calls), calls);
   }
 }

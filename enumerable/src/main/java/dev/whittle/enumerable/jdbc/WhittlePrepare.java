@@ -1,9 +1,11 @@
 package dev.whittle.enumerable.jdbc;
 
 import com.google.common.base.Throwables;
+import com.google.uzaygezen.core.Query;
+import dev.whittle.enumerable.match.sql.MatchViews;
 import dev.whittle.enumerable.plan.CompiledProgram;
-import dev.whittle.enumerable.plan.Decorrelation;
-import dev.whittle.enumerable.plan.Handover;
+import dev.whittle.enumerable.workaround.Decorrelation;
+import dev.whittle.enumerable.workaround.TolerantMetadata;
 import java.lang.reflect.Type;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
@@ -89,7 +91,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
       }
       CalciteConnection connection =
           (CalciteConnection) context.getDataContext().getQueryProvider();
-      return new CompiledProgram(WhittleProperty.rules(connection.getProperties()));
+      return WhittleProperty.program(connection.getProperties());
     }
 
     @Override
@@ -127,7 +129,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
     public RelNode flattenTypes(RelNode rel, boolean restructure) {
       return CompiledProgram.isFinished(rel)
           ? rel
-          : Handover.prepare(super.flattenTypes(rel, restructure));
+          : CompiledProgram.protect(super.flattenTypes(rel, restructure));
     }
   }
 }

@@ -2,11 +2,12 @@ package dev.whittle.enumerable.jdbc;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Longs;
-import dev.whittle.enumerable.matcher.Budget;
-import dev.whittle.enumerable.plan.RuleChoice;
-import dev.whittle.rex.ReusePolicy;
+import dev.whittle.enumerable.match.nfa.Budget;
+import dev.whittle.enumerable.plan.CompiledProgram;
+import dev.whittle.rules.program.RuleChoice;
+import java.lang.reflect.Type;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.calcite.avatica.ConnectionConfigImpl;
@@ -26,11 +27,14 @@ enum WhittleProperty implements ConnectionProperty {
     this.defaultValue = defaultValue;
   }
 
-  static RuleChoice rules(Properties properties) {
-    String names = DISABLED_RULES.wrap(properties).getString();
-    return new RuleChoice(
-        ReusePolicy.DEFAULT,
-        ImmutableSet.copyOf(Splitter.on(',').trimResults().omitEmptyStrings().split(names)),
+  static CompiledProgram program(Properties properties) {
+    List<String> names =
+        Splitter.on(',')
+            .trimResults()
+            .omitEmptyStrings()
+            .splitToList(DISABLED_RULES.wrap(properties).getString());
+    return new CompiledProgram(
+        RuleChoice.DEFAULT.without(names),
         new Budget.Limits(MATCH_MAX_STEPS.count(properties), MATCH_MAX_BYTES.count(properties)));
   }
 

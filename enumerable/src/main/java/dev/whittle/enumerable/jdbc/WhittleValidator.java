@@ -1,5 +1,9 @@
 package dev.whittle.enumerable.jdbc;
 
+import dev.whittle.enumerable.match.sql.MatchChecks;
+import dev.whittle.enumerable.match.sql.MatchRewriter;
+import dev.whittle.enumerable.match.sql.MatchViews;
+import dev.whittle.enumerable.workaround.RegexpMatches;
 import java.util.Set;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.plan.RelOptTable;

@@ -1,6 +1,6 @@
 package dev.whittle.enumerable.match;
 
-import dev.whittle.enumerable.matcher.Budget;
+import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.match.MarkedMatch;
 import dev.whittle.rules.match.Read;

@@ -2,7 +2,7 @@ package dev.whittle.enumerable.match;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.enumerable.code.Sharing;
+import dev.whittle.enumerable.codegen.Sharing;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;

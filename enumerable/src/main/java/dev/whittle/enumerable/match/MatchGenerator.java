@@ -1,15 +1,15 @@
 package dev.whittle.enumerable.match;
 
-import dev.whittle.enumerable.code.Block;
-import dev.whittle.enumerable.code.ExprCompiler;
-import dev.whittle.enumerable.code.GeneratedClass;
-import dev.whittle.enumerable.code.OutputRow;
-import dev.whittle.enumerable.code.Sharing;
-import dev.whittle.enumerable.code.Translator;
-import dev.whittle.enumerable.code.Value;
-import dev.whittle.enumerable.runtime.MatchEnumerator;
-import dev.whittle.enumerable.runtime.MatchSpec;
-import dev.whittle.enumerable.runtime.Partitions;
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.ExprCompiler;
+import dev.whittle.enumerable.codegen.GeneratedClass;
+import dev.whittle.enumerable.codegen.OutputRow;
+import dev.whittle.enumerable.codegen.Sharing;
+import dev.whittle.enumerable.codegen.Translator;
+import dev.whittle.enumerable.codegen.Value;
+import dev.whittle.enumerable.match.runtime.MatchEnumerator;
+import dev.whittle.enumerable.match.runtime.MatchSpec;
+import dev.whittle.enumerable.match.runtime.Partitions;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.match.Read;

@@ -2,12 +2,12 @@ package dev.whittle.enumerable.match;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.enumerable.code.Block;
-import dev.whittle.enumerable.code.InputRow;
-import dev.whittle.enumerable.code.RowReader;
-import dev.whittle.enumerable.code.Value;
-import dev.whittle.enumerable.matcher.History;
-import dev.whittle.enumerable.runtime.MatchEnumerator;
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.InputRow;
+import dev.whittle.enumerable.codegen.RowReader;
+import dev.whittle.enumerable.codegen.Value;
+import dev.whittle.enumerable.match.nfa.History;
+import dev.whittle.enumerable.match.runtime.MatchEnumerator;
 import dev.whittle.rex.Expr;
 import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.Read;

@@ -2,10 +2,10 @@ package dev.whittle.enumerable.match;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.enumerable.matcher.Automaton;
-import dev.whittle.enumerable.matcher.Budget;
-import dev.whittle.enumerable.matcher.Pattern;
-import dev.whittle.enumerable.runtime.MatchSpec;
+import dev.whittle.enumerable.match.nfa.Automaton;
+import dev.whittle.enumerable.match.nfa.Budget;
+import dev.whittle.enumerable.match.nfa.Pattern;
+import dev.whittle.enumerable.match.runtime.MatchSpec;
 import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.Reads;
 import dev.whittle.rules.match.Variables;

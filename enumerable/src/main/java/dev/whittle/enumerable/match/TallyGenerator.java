@@ -2,14 +2,14 @@ package dev.whittle.enumerable.match;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.enumerable.code.AggregateFunction;
-import dev.whittle.enumerable.code.Block;
-import dev.whittle.enumerable.code.ExprCompiler;
-import dev.whittle.enumerable.code.GeneratedClass;
-import dev.whittle.enumerable.code.Sharing;
-import dev.whittle.enumerable.code.Value;
-import dev.whittle.enumerable.runtime.MatchEnumerator;
-import dev.whittle.enumerable.runtime.MatchSpec;
+import dev.whittle.enumerable.codegen.AggregateFunction;
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.ExprCompiler;
+import dev.whittle.enumerable.codegen.GeneratedClass;
+import dev.whittle.enumerable.codegen.Sharing;
+import dev.whittle.enumerable.codegen.Value;
+import dev.whittle.enumerable.match.runtime.MatchEnumerator;
+import dev.whittle.enumerable.match.runtime.MatchSpec;
 import dev.whittle.rex.Expr;
 import dev.whittle.rules.match.Read;
 import java.lang.reflect.Type;
@@ -103,7 +103,7 @@ final class TallyGenerator {
     boolean canRewind = read.call().isA(CAN_REWIND);
     return new Key(
         new MatchSpec.Running(context.spec().set(read.variable(), readsPath), canRewind),
-        // Any other function may be dear, or may throw.
+        // Any other function may be costly, or may throw.
         canRewind
             ? arguments.stream().filter(Expr::isComputed).toList()
             : List.of(context.expressions().graph().column(read.type())),

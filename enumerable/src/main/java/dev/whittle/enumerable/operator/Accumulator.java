@@ -1,7 +1,7 @@
 package dev.whittle.enumerable.operator;
 
-import dev.whittle.enumerable.code.Block;
-import dev.whittle.enumerable.code.Value;
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.Value;
 import dev.whittle.rex.Expr;
 import java.lang.reflect.Type;
 import java.util.ArrayList;

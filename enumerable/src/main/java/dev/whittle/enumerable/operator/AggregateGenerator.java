@@ -2,13 +2,13 @@ package dev.whittle.enumerable.operator;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.whittle.enumerable.code.Block;
-import dev.whittle.enumerable.code.ExprCompiler;
-import dev.whittle.enumerable.code.GeneratedClass;
-import dev.whittle.enumerable.code.InputRow;
-import dev.whittle.enumerable.code.OutputRow;
-import dev.whittle.enumerable.code.Sharing;
-import dev.whittle.enumerable.code.Translator;
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.ExprCompiler;
+import dev.whittle.enumerable.codegen.GeneratedClass;
+import dev.whittle.enumerable.codegen.InputRow;
+import dev.whittle.enumerable.codegen.OutputRow;
+import dev.whittle.enumerable.codegen.Sharing;
+import dev.whittle.enumerable.codegen.Translator;
 import dev.whittle.enumerable.runtime.Aggregation;
 import dev.whittle.rex.Expr;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ import org.apache.calcite.linq4j.tree.Types;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 
-/** Writes the {@link Aggregation} that runs an Aggregate and the pipeline below it. */
+/** Writes the {@link Aggregation} that runs an Aggregate and the fused below it. */
 final class AggregateGenerator {
   /** What the parts of one generated aggregation share. */
   record Context(
@@ -46,18 +46,18 @@ final class AggregateGenerator {
 
   private final Context context;
   private final GeneratedClass owner = new GeneratedClass();
-  private final Pipeline pipeline;
+  private final FusedLoop fused;
   private final List<LaneGroups> lanes = new ArrayList<>();
 
   private AggregateGenerator(
-      Aggregate aggregate, Pipeline pipeline, Translator translator, PhysType in, PhysType out) {
-    InputRow input = new InputRow(owner, translator, in, pipeline.inputs());
+      Aggregate aggregate, FusedLoop fused, Translator translator, PhysType in, PhysType out) {
+    InputRow input = new InputRow(owner, translator, in, fused.inputs());
     ExprCompiler compiler =
-        new ExprCompiler(owner, translator, pipeline.graph(), input, shared(aggregate, pipeline));
-    this.pipeline = pipeline;
+        new ExprCompiler(owner, translator, fused.graph(), input, shared(aggregate, fused));
+    this.fused = fused;
     this.context =
         new Context(aggregate, owner, translator, input, compiler, out, new OutputRow(owner, out));
-    pipeline.lanes().forEach(lane -> lanes.add(new LaneGroups(context, lane, lanes.size())));
+    fused.lanes().forEach(lane -> lanes.add(new LaneGroups(context, lane, lanes.size())));
   }
 
   static EnumerableRel.Result implement(
@@ -65,8 +65,8 @@ final class AggregateGenerator {
     // Lanes can keep their groups apart if the last column, an Expand's branch number, is a key.
     int lastColumn = aggregate.getInput().getRowType().getFieldCount() - 1;
     boolean manyLanes = lastColumn >= 0 && aggregate.getGroupSet().get(lastColumn);
-    Pipeline pipeline = Pipeline.below(aggregate.getInput(), manyLanes);
-    EnumerableRel.Result source = pipeline.implementSource(implementor, prefer);
+    FusedLoop fused = FusedLoop.below(aggregate.getInput(), manyLanes);
+    EnumerableRel.Result source = fused.implementSource(implementor, prefer);
     PhysType physType =
         PhysTypeImpl.of(
             implementor.getTypeFactory(), aggregate.getRowType(), prefer.preferCustom());
@@ -74,7 +74,7 @@ final class AggregateGenerator {
     Expression rows = builder.append("input", source.block, false);
     Expression aggregation =
         new AggregateGenerator(
-                aggregate, pipeline, new Translator(implementor), source.physType, physType)
+                aggregate, fused, new Translator(implementor), source.physType, physType)
             .aggregation();
     builder.add(
         Expressions.call(
@@ -83,7 +83,7 @@ final class AggregateGenerator {
   }
 
   /** A column is computed where it is read, so one with two readers must be shared. */
-  private static Sharing shared(Aggregate aggregate, Pipeline pipeline) {
+  private static Sharing shared(Aggregate aggregate, FusedLoop fused) {
     Multiset<Integer> reads = HashMultiset.create(aggregate.getGroupSet());
     for (AggregateCall call : aggregate.getAggCallList()) {
       reads.addAll(call.getArgList());
@@ -92,14 +92,14 @@ final class AggregateGenerator {
       }
     }
 
-    for (Pipeline.Lane lane : pipeline.lanes()) {
+    for (FusedLoop.Lane lane : fused.lanes()) {
       reads.elementSet().stream()
           .filter(column -> reads.count(column) > 1)
           .map(lane.columns()::get)
           .filter(Expr::isComputed)
-          .forEach(pipeline.sharing().perRow()::add);
+          .forEach(fused.sharing().perRow()::add);
     }
-    return pipeline.sharing();
+    return fused.sharing();
   }
 
   private Expression aggregation() {
@@ -111,7 +111,7 @@ final class AggregateGenerator {
     }
     Block addRow = owner.body();
     addRow.when(
-        Pipeline.test(pipeline.condition(), context.compiler, addRow),
+        FusedLoop.test(fused.condition(), context.compiler, addRow),
         passed -> owner.sequence(passed, input.parameters(), steps));
     Expression add = owner.method("addRow", void.class, input.parameters(), addRow);
     Expression blank = owner.field("blank", Object[].class);
@@ -125,7 +125,7 @@ final class AggregateGenerator {
         List.of(rows),
         body -> {
           body.run(start);
-          pipeline.forEachRow(
+          fused.forEachRow(
               input,
               rows,
               body,

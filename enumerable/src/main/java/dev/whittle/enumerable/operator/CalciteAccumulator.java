@@ -1,8 +1,8 @@
 package dev.whittle.enumerable.operator;
 
-import dev.whittle.enumerable.code.AggregateFunction;
-import dev.whittle.enumerable.code.Block;
-import dev.whittle.enumerable.code.Value;
+import dev.whittle.enumerable.codegen.AggregateFunction;
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.Value;
 import dev.whittle.rex.Expr;
 import java.util.List;
 import org.apache.calcite.linq4j.tree.Expression;
@@ -46,7 +46,7 @@ final class CalciteAccumulator implements Accumulator {
   @Override
   public void add(Expression group, Block block) {
     block.when(
-        Pipeline.test(
+        FusedLoop.test(
             call.hasFilter() ? columns.get(call.filterArg) : null, context.compiler(), block),
         wanted -> {
           List<Value> args =

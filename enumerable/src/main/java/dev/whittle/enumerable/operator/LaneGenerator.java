@@ -1,12 +1,12 @@
 package dev.whittle.enumerable.operator;
 
-import dev.whittle.enumerable.code.Block;
-import dev.whittle.enumerable.code.ExprCompiler;
-import dev.whittle.enumerable.code.GeneratedClass;
-import dev.whittle.enumerable.code.InputRow;
-import dev.whittle.enumerable.code.OutputRow;
-import dev.whittle.enumerable.code.Translator;
-import dev.whittle.enumerable.code.Value;
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.ExprCompiler;
+import dev.whittle.enumerable.codegen.GeneratedClass;
+import dev.whittle.enumerable.codegen.InputRow;
+import dev.whittle.enumerable.codegen.OutputRow;
+import dev.whittle.enumerable.codegen.Translator;
+import dev.whittle.enumerable.codegen.Value;
 import dev.whittle.enumerable.runtime.LaneEnumerator;
 import dev.whittle.rex.Expr;
 import java.util.LinkedHashMap;
@@ -27,36 +27,35 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.util.BuiltInMethod;
 
-/** Writes the {@link LaneEnumerator} that runs a pipeline. */
+/** Writes the {@link LaneEnumerator} that runs a fused. */
 final class LaneGenerator {
   private final GeneratedClass owner = new GeneratedClass();
-  private final Pipeline pipeline;
+  private final FusedLoop fused;
   private final InputRow input;
   private final OutputRow output;
   private final ExprCompiler compiler;
   private final ParameterExpression currentRow;
 
-  private LaneGenerator(Pipeline pipeline, Translator translator, PhysType in, PhysType out) {
-    this.pipeline = pipeline;
-    this.input = new InputRow(owner, translator, in, pipeline.inputs());
+  private LaneGenerator(FusedLoop fused, Translator translator, PhysType in, PhysType out) {
+    this.fused = fused;
+    this.input = new InputRow(owner, translator, in, fused.inputs());
     this.output = new OutputRow(owner, out);
-    this.compiler =
-        new ExprCompiler(owner, translator, pipeline.graph(), input, pipeline.sharing());
+    this.compiler = new ExprCompiler(owner, translator, fused.graph(), input, fused.sharing());
     this.currentRow = owner.field("currentRow", input.row().type);
   }
 
   static EnumerableRel.Result implement(
-      Pipeline pipeline,
+      FusedLoop fused,
       RelDataType rowType,
       EnumerableRelImplementor implementor,
       EnumerableRel.Prefer prefer) {
-    EnumerableRel.Result source = pipeline.implementSource(implementor, prefer);
+    EnumerableRel.Result source = fused.implementSource(implementor, prefer);
     PhysType physType =
         PhysTypeImpl.of(implementor.getTypeFactory(), rowType, prefer.prefer(source.format));
     BlockBuilder builder = new BlockBuilder();
     Expression rows = builder.append("input", source.block, false);
     Expression enumerator =
-        new LaneGenerator(pipeline, new Translator(implementor), source.physType, physType)
+        new LaneGenerator(fused, new Translator(implementor), source.physType, physType)
             .enumerator(Expressions.call(rows, BuiltInMethod.ENUMERABLE_ENUMERATOR.method));
 
     GeneratedClass enumerable = new GeneratedClass();
@@ -72,13 +71,13 @@ final class LaneGenerator {
     ParameterExpression enumerator = owner.parameter("rows", Enumerator.class);
     Expression passes =
         owner.function(
-            "passes", input.parameters(), b -> Pipeline.test(pipeline.condition(), compiler, b));
+            "passes", input.parameters(), b -> FusedLoop.test(fused.condition(), compiler, b));
     owner.override(
         "nextRow",
         boolean.class,
         List.of(enumerator),
         body -> {
-          pipeline.forEachRow(
+          fused.forEachRow(
               input,
               enumerator,
               body,
@@ -99,12 +98,12 @@ final class LaneGenerator {
     owner.override(
         "current", Object.class, List.of(), b -> b.returns(Expressions.call(self, "output")));
     return owner.instantiate(
-        LaneEnumerator.class, rows, Expressions.constant(pipeline.lanes().size()));
+        LaneEnumerator.class, rows, Expressions.constant(fused.lanes().size()));
   }
 
-  private void byLane(String method, Class<?> type, Function<Pipeline.Lane, Expression> code) {
+  private void byLane(String method, Class<?> type, Function<FusedLoop.Lane, Expression> code) {
     ParameterExpression lane = owner.parameter("lane", int.class);
-    List<Expression> cases = pipeline.lanes().stream().map(code).toList();
+    List<Expression> cases = fused.lanes().stream().map(code).toList();
     owner.override(
         method,
         type,
@@ -115,14 +114,14 @@ final class LaneGenerator {
         });
   }
 
-  private Expression gate(Pipeline.Lane lane) {
+  private Expression gate(FusedLoop.Lane lane) {
     Expr gate = lane.gate();
     return gate == null
         ? Value.TRUE
         : owner.function("gate", input.parameters(), body -> compiler.test(gate, body));
   }
 
-  private Expression row(Pipeline.Lane lane) {
+  private Expression row(FusedLoop.Lane lane) {
     Map<Integer, Function<Block, Expression>> fields = new LinkedHashMap<>();
     for (int i = 0; i < lane.columns().size(); i++) {
       int index = i;

@@ -1,8 +1,8 @@
 package dev.whittle.enumerable.operator;
 
-import dev.whittle.enumerable.code.Block;
-import dev.whittle.enumerable.code.GeneratedClass;
-import dev.whittle.enumerable.code.Value;
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.GeneratedClass;
+import dev.whittle.enumerable.codegen.Value;
 import dev.whittle.enumerable.runtime.Aggregation;
 import dev.whittle.rex.Expr;
 import java.lang.reflect.Type;
@@ -26,7 +26,7 @@ import org.apache.calcite.rex.RexLiteral;
 final class LaneGroups {
   private final AggregateGenerator.Context context;
   private final GeneratedClass owner;
-  private final Pipeline.Lane lane;
+  private final FusedLoop.Lane lane;
   private final int number;
 
   // Each is keyed by output field.
@@ -39,7 +39,7 @@ final class LaneGroups {
   private final ParameterExpression group;
   private final GroupTable table;
 
-  LaneGroups(AggregateGenerator.Context context, Pipeline.Lane lane, int number) {
+  LaneGroups(AggregateGenerator.Context context, FusedLoop.Lane lane, int number) {
     this.context = context;
     this.owner = context.owner();
     this.lane = lane;
@@ -74,7 +74,7 @@ final class LaneGroups {
   Expression declareAdd() {
     Block body = owner.body();
     body.when(
-        Pipeline.test(lane.gate(), context.compiler(), body),
+        FusedLoop.test(lane.gate(), context.compiler(), body),
         open -> {
           declareGroup(findOrCreate(open), open);
           List<Consumer<Block>> steps = new ArrayList<>();

@@ -1,60 +1,58 @@
 package dev.whittle.enumerable.plan;
 
-import dev.whittle.enumerable.operator.CompiledAggregate;
-import dev.whittle.enumerable.operator.CompiledExpand;
+import dev.whittle.enumerable.barrier.Barrier;
+import dev.whittle.enumerable.barrier.Barriers;
+import dev.whittle.enumerable.barrier.ExpressionBarriers;
+import dev.whittle.enumerable.match.nfa.Budget;
+import dev.whittle.enumerable.workaround.CorrelatedCalcs;
+import dev.whittle.enumerable.workaround.Decorrelation;
+import dev.whittle.enumerable.workaround.NullStructs;
+import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.rules.WhittleRules;
-import dev.whittle.rules.expand.AggregateExpandRule;
-import dev.whittle.rules.expand.LogicalExpand;
 import dev.whittle.rules.nested.CorrelatedLeaves;
+import dev.whittle.rules.program.Phase;
+import dev.whittle.rules.program.Phases;
+import dev.whittle.rules.program.Pipeline;
+import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
-import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableFilter;
 import org.apache.calcite.adapter.enumerable.EnumerableProject;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
-import org.apache.calcite.adapter.enumerable.EnumerableRules;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptLattice;
 import org.apache.calcite.plan.RelOptMaterialization;
 import org.apache.calcite.plan.RelOptPlanner;
-import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.logical.LogicalAggregate;
-import org.apache.calcite.rel.logical.LogicalProject;
-import org.apache.calcite.rel.logical.LogicalWindow;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
-import org.apache.calcite.rel.rules.CoreRules;
-import org.apache.calcite.rel.rules.PruneEmptyRules;
-import org.apache.calcite.rel.rules.PruneEmptyRules.RemoveEmptySingleRule.RemoveEmptySingleRuleConfig;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.tools.Programs;
 import org.apiguardian.api.API;
 
-/**
- * Calcite's standard program with Whittle's steps in it: clean up, prune nested fields, plan by
- * cost, share calls, compile.
- */
+/** Calcite's standard program with Whittle's phases in it. */
 @API(status = API.Status.INTERNAL)
-public final class CompiledProgram implements Program {
+public record CompiledProgram(RuleChoice choice, Budget.Limits limits) implements Program {
   private static final RelMetadataProvider METADATA = DefaultRelMetadataProvider.INSTANCE;
 
-  private static final RelOptRule EXPAND_TO_ENUMERABLE =
-      Conversion.rule(
-          "CompiledExpandRule",
-          LogicalExpand.class,
-          expand -> true,
-          expand -> CompiledExpand.of(expand, Conversion.input(expand)));
-
-  private final RuleChoice rules;
-
-  public CompiledProgram(RuleChoice rules) {
-    this.rules = rules;
+  /** Returns the phases, in order. */
+  public Pipeline pipeline() {
+    Phases logical = new Phases(choice);
+    return new Pipeline(
+        Phase.of("protect calls", CompiledProgram::protect),
+        new Phase("remove sub-queries", Programs.subQuery(METADATA)),
+        Phase.of("protect sub-queries", plan -> CorrelatedLeaves.toColumns(Barrier.protect(plan))),
+        new Phase("decorrelate", Decorrelation.around(Programs.decorrelate())),
+        new Phase("expand measures", Programs.measure(METADATA)),
+        Phase.of("trim columns", Trimmer::run),
+        Phase.of("row patterns", plan -> Matches.optimize(plan, logical)),
+        Phase.of("nested fields", plan -> Pruning.prune(plan, logical)),
+        Phase.of("nested scans", logical::nestedScans),
+        new Phase("plan by cost", new CostBasedPlanning(choice, limits)),
+        new Phase("open barriers", openBarriers()),
+        Phase.of("share and compile", new Implementer(choice)::implement));
   }
 
   @Override
@@ -62,33 +60,16 @@ public final class CompiledProgram implements Program {
       RelOptPlanner planner,
       RelNode rel,
       RelTraitSet required,
-      List<RelOptMaterialization> materializations,
+      List<RelOptMaterialization> views,
       List<RelOptLattice> lattices) {
-    if (isFinished(rel)) {
-      return rel;
-    }
-    boolean marks = rules.isEnabled(WhittleRules.CALC_MARK);
     Program program =
-        !required.contains(EnumerableConvention.INSTANCE)
-            ? Programs.standard()
-            : Programs.sequence(
-                step(Handover::prepare),
-                Programs.subQuery(METADATA),
-                // Sub-queries have only now become part of the tree.
-                step(Fence::protect),
-                step(CorrelatedLeaves::toColumns),
-                CompiledProgram::decorrelate,
-                Programs.measure(METADATA),
-                step(Trimmer::run),
-                step(plan -> Matches.optimize(plan, rules)),
-                new Pruning(rules),
-                step(this::narrowScans),
-                this::planByCost,
-                step(marks ? Seals::open : Seals::openForSimplifier),
-                step(NullStructs::fold),
-                marks ? step(p -> p) : Programs.calc(METADATA),
-                step(new Implementer(rules)::implement));
-    return program.run(planner, rel, required, materializations, lattices);
+        required.contains(EnumerableConvention.INSTANCE) ? pipeline() : Programs.standard();
+    return isFinished(rel) ? rel : program.run(planner, rel, required, views, lattices);
+  }
+
+  /** Readies a logical plan for Calcite's own steps. A second call changes nothing. */
+  public static RelNode protect(RelNode plan) {
+    return Barriers.raise(CorrelatedCalcs.split(Matches.adoptAll(plan)));
   }
 
   /**
@@ -105,106 +86,17 @@ public final class CompiledProgram implements Program {
                     || rel instanceof EnumerableFilter);
   }
 
-  private static Program step(UnaryOperator<RelNode> step) {
-    return (planner, rel, required, materializations, lattices) -> step.apply(rel);
-  }
-
-  private static RelNode decorrelate(
-      RelOptPlanner planner,
-      RelNode rel,
-      RelTraitSet required,
-      List<RelOptMaterialization> materializations,
-      List<RelOptLattice> lattices) {
-    return Decorrelation.run(
-        rel,
-        plan -> Programs.decorrelate().run(planner, plan, required, materializations, lattices));
-  }
-
-  private RelNode narrowScans(RelNode plan) {
-    return rules.isEnabled(WhittleRules.NESTED_SCAN)
-        ? WhittleRules.NESTED_SCAN.narrowScans(plan)
-        : plan;
-  }
-
-  private RelNode planByCost(
-      RelOptPlanner planner,
-      RelNode rel,
-      RelTraitSet required,
-      List<RelOptMaterialization> materializations,
-      List<RelOptLattice> lattices) {
-    // That rule runs the argument of SUM(CASE WHEN c THEN f(x) END) on every row.
-    planner.removeRule(CoreRules.AGGREGATE_CASE_TO_FILTER);
-    planner.addRule(EXPAND_TO_ENUMERABLE);
-    // That rule moves the columns of a Window, and leaves its order on the old ones.
-    if (planner.removeRule(CoreRules.PROJECT_WINDOW_TRANSPOSE)) {
-      planner.addRule(
-          CoreRules.PROJECT_WINDOW_TRANSPOSE
-              .config
-              .withOperandSupplier(
-                  b ->
-                      b.operand(LogicalProject.class)
-                          .oneInput(
-                              input ->
-                                  input
-                                      .operand(LogicalWindow.class)
-                                      .predicate(
-                                          window ->
-                                              window.getTraitSet().getCollations().stream()
-                                                  .allMatch(order -> order.getKeys().isEmpty()))
-                                      .anyInputs()))
-              .toRule());
-    }
-    planner.addRule(NeedlessCallsRule.INSTANCE);
-    planner.removeRule(EnumerableRules.ENUMERABLE_MATCH_RULE);
-    planner.addRule(Matches.toEnumerable(rules));
-    if (rules.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {
-      takeOverDistinctAggregates(planner, rules.expand());
-      keepTotalsOfNoRows(planner);
-    } else {
-      DistinctFallback.install(planner, aggregate -> true);
-    }
-    materializations.forEach(planner::addMaterialization);
-    lattices.forEach(planner::addLattice);
-    planner.setRoot(rel);
-    planner.setRoot(rel.getTraitSet().equals(required) ? rel : planner.changeTraits(rel, required));
-    return planner.chooseDelegate().findBestExp();
-  }
-
-  /**
-   * Calcite's rules assume that a ROLLUP over no rows gives none. One drops it over an input that
-   * is known to be empty, and one pushes a constant condition below it.
-   */
-  private static void keepTotalsOfNoRows(RelOptPlanner planner) {
-    Predicate<Aggregate> hasNoTotal = aggregate -> !aggregate.hasEmptyGroup();
-    if (planner.removeRule(PruneEmptyRules.AGGREGATE_INSTANCE)) {
-      planner.addRule(
-          RemoveEmptySingleRuleConfig.AGGREGATE
-              .withOperandFor(Aggregate.class, hasNoTotal)
-              .toRule());
-    }
-    if (planner.removeRule(CoreRules.FILTER_AGGREGATE_TRANSPOSE)) {
-      planner.addRule(
-          CoreRules.FILTER_AGGREGATE_TRANSPOSE
-              .config
-              .withOperandSupplier(
-                  b ->
-                      b.operand(Filter.class)
-                          .oneInput(
-                              input ->
-                                  input.operand(Aggregate.class).predicate(hasNoTotal).anyInputs()))
-              .toRule());
-    }
-  }
-
-  private static void takeOverDistinctAggregates(
-      RelOptPlanner planner, AggregateExpandRule expand) {
-    Predicate<Aggregate> isOurs = rel -> rel.containsDistinctCall() && expand.accepts(rel);
-    planner.addRule(
-        Conversion.rule(
-            "PendingAggregateRule",
-            LogicalAggregate.class,
-            rel -> isOurs.test(rel) && CompiledAggregate.hasImplementors(rel),
-            PendingAggregate::of));
-    DistinctFallback.install(planner, isOurs.negate());
+  /** With marks off, Calcite merges and compiles the Calcs. */
+  private Program openBarriers() {
+    return choice.isEnabled(WhittleRules.CALC_MARK)
+        ? (planner, rel, traits, views, lattices) -> NullStructs.fold(ExpressionBarriers.open(rel))
+        : (planner, rel, traits, views, lattices) ->
+            Programs.calc(METADATA)
+                .run(
+                    planner,
+                    NullStructs.fold(ExpressionBarriers.openForSimplifier(rel)),
+                    traits,
+                    views,
+                    lattices);
   }
 }

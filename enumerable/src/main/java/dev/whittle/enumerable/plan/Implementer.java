@@ -1,33 +1,42 @@
 package dev.whittle.enumerable.plan;
 
+import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledCalc;
 import dev.whittle.enumerable.operator.CompiledExpand;
 import dev.whittle.enumerable.operator.CompiledSort;
+import dev.whittle.enumerable.operator.PendingAggregate;
+import dev.whittle.enumerable.workaround.AsofJoins;
+import dev.whittle.enumerable.workaround.DistinctWindows;
+import dev.whittle.enumerable.workaround.LoopJoins;
+import dev.whittle.enumerable.workaround.NullWindowArguments;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.expand.Expand;
+import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.walk.Plans;
+import java.util.List;
 import org.apache.calcite.adapter.enumerable.EnumerableAggregate;
 import org.apache.calcite.adapter.enumerable.EnumerableCalc;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableFilter;
 import org.apache.calcite.adapter.enumerable.EnumerableHashJoin;
+import org.apache.calcite.adapter.enumerable.EnumerableLimit;
 import org.apache.calcite.adapter.enumerable.EnumerableProject;
 import org.apache.calcite.adapter.enumerable.EnumerableSort;
 import org.apache.calcite.adapter.enumerable.EnumerableValues;
 import org.apache.calcite.adapter.enumerable.EnumerableWindow;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelTraitSet;
-import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.InvalidRelException;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalJoin;
@@ -49,7 +58,7 @@ final class Implementer {
   }
 
   RelNode implement(RelNode plan) {
-    RelNode calcs = Plans.bottomUp(plan, rel -> isCalc(rel) ? calc(rel) : Fence.strip(rel));
+    RelNode calcs = Plans.bottomUp(plan, rel -> isCalc(rel) ? calc(rel) : Barrier.strip(rel));
     RelNode implemented = Plans.bottomUp(carry(calcs), this::implementTop);
     if (report(implemented)) {
       // A compiled Calc derives its marks from its expressions, so there is no plan without them.
@@ -64,14 +73,19 @@ final class Implementer {
         || !Plans.contains(plan, Implementer::partsCalcs)) {
       return plan;
     }
-    return Passes.run(HepProgram.builder().addRuleInstance(rules.carry()).build(), plan);
+    return Passes.together(
+        List.of(rules.carry().config.withKeepsColumns(Implementer::keepsColumns).toRule()), plan);
+  }
+
+  private static boolean keepsColumns(RelNode rel) {
+    return rel instanceof Sort || rel instanceof EnumerableLimit;
   }
 
   /** Anywhere else, a value and its second use are already in one Calc. */
   private static boolean partsCalcs(RelNode rel) {
     return rel instanceof Join
         || rel instanceof Window
-        || RuleChoice.keepsColumns(rel)
+        || keepsColumns(rel)
         || (rel instanceof CompiledCalc calc && calc.getInput() instanceof CompiledCalc);
   }
 

@@ -1,20 +1,21 @@
 package dev.whittle.enumerable.plan;
 
+import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.match.CompiledMatch;
-import dev.whittle.rules.decision.Passes;
+import dev.whittle.enumerable.match.nfa.Budget;
+import dev.whittle.enumerable.operator.Conversion;
+import dev.whittle.enumerable.workaround.Trimmer;
+import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.match.Clauses;
 import dev.whittle.rules.match.MarkedMatch;
-import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.match.Reads;
+import dev.whittle.rules.program.Phases;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
-import org.apache.calcite.plan.hep.HepMatchOrder;
-import org.apache.calcite.plan.hep.HepProgram;
-import org.apache.calcite.plan.hep.HepProgramBuilder;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.logical.LogicalMatch;
@@ -38,25 +39,32 @@ public final class Matches {
     }
     CompiledMatch.check(match);
     RelNode input =
-        match.getInput() instanceof Fence ? match.getInput() : Fence.above(match.getInput());
+        match.getInput() instanceof Barrier ? match.getInput() : Barrier.above(match.getInput());
     return new MarkedMatch(
         match, match.getCluster().traitSetOf(Convention.NONE), input, clauses, false);
   }
 
-  /** Runs the Match rules, and then has Calcite trim what is no longer read. */
-  static RelNode optimize(RelNode plan, RuleChoice rules) {
+  static RelNode adoptAll(RelNode plan) {
+    return Plans.everywhere(
+        plan,
+        rel ->
+            rel instanceof LogicalMatch match
+                ? adopt(match, match.getInput().getRowType().getFieldNames())
+                : rel);
+  }
+
+  /**
+   * Runs the Match rules without the barriers below the Matches, and trims what is no longer read.
+   */
+  static RelNode optimize(RelNode plan, Phases logical) {
     if (!Plans.contains(plan, Match.class::isInstance)) {
       return plan;
     }
-    HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
-    MatchRules.marking().stream().filter(rules::isEnabled).forEach(program::addRuleInstance);
-    RelNode rewritten = Passes.run(program.build(), Plans.bottomUp(plan, Matches::unfence));
-    return Trimmer.run(Fence.protect(Plans.bottomUp(rewritten, Matches::pend)));
-  }
-
-  /** A fence that keeps a draw in place comes back with the others. */
-  private static RelNode unfence(RelNode rel) {
-    return rel instanceof Match ? Plans.mapInputs(rel, Fence::strip) : rel;
+    RelNode rewritten =
+        logical.rowPatterns(
+            Plans.bottomUp(
+                plan, rel -> rel instanceof Match ? Plans.mapInputs(rel, Barrier::strip) : rel));
+    return Trimmer.run(Barrier.protect(Plans.bottomUp(rewritten, Matches::pend)));
   }
 
   private static RelNode pend(RelNode rel) {
@@ -65,12 +73,12 @@ public final class Matches {
         : rel;
   }
 
-  static RelOptRule toEnumerable(RuleChoice rules) {
+  static RelOptRule toEnumerable(ReusePolicy policy, Budget.Limits limits) {
     return Conversion.rule(
         "CompiledMatchRule",
         PendingMatch.class,
         match -> true,
-        match -> new CompiledMatch(match, Conversion.input(match), rules.policy(), rules.limits()));
+        match -> new CompiledMatch(match, Conversion.input(match), policy, limits));
   }
 
   /** Offers Volcano no plain Match, through which two different ones would become equal. */

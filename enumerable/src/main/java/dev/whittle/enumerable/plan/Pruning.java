@@ -4,15 +4,13 @@ import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.program.BorrowedPlanner;
+import dev.whittle.rules.program.Phases;
+import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.calcite.plan.RelOptLattice;
-import org.apache.calcite.plan.RelOptMaterialization;
-import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
-import org.apache.calcite.plan.RelTraitSet;
-import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.plan.hep.HepRelVertex;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -23,13 +21,12 @@ import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
-import org.apache.calcite.tools.Program;
 
 /**
  * Prunes nested fields, and keeps the cost-based planner from undoing it. Its costs are blind to
  * the width of a row, so it would lift the leaves above a Sort and merge them into a Window.
  */
-record Pruning(RuleChoice rules) implements Program {
+final class Pruning {
   /** What a limit spares in Calcite's plan it must spare in ours, so calls go above it first. */
   private static final RelOptRule LIFT_CALLS_ABOVE_LIMIT =
       sortProjectTranspose("LiftCallsAboveLimitRule", Pruning::isLimit, Pruning::computes);
@@ -48,27 +45,27 @@ record Pruning(RuleChoice rules) implements Program {
                       .anyInputs())
           .toRule();
 
-  @Override
-  public RelNode run(
-      RelOptPlanner planner,
-      RelNode rel,
-      RelTraitSet required,
-      List<RelOptMaterialization> materializations,
-      List<RelOptLattice> lattices) {
-    if (!NestedRules.holdsNested(rel)) {
-      return NestedRules.prune(rel, rules::isEnabled);
+  private Pruning() {}
+
+  static RelNode prune(RelNode plan, Phases logical) {
+    if (!NestedRules.holdsNested(plan)) {
+      return logical.nestedFields(plan);
     }
-    RelNode plan = rel;
-    if (rules.isEnabled(WhittleRules.NESTED_SORT_TRANSPOSE)
-        && planner.removeRule(CoreRules.SORT_PROJECT_TRANSPOSE)) {
-      planner.addRule(LIFT_ALL_BUT_LEAVES);
-      planner.addRule(LIFT_CALLS_ABOVE_LIMIT);
-      plan = apply(LIFT_CALLS_ABOVE_LIMIT, plan);
+    boolean lifts =
+        logical.choice().isEnabled(WhittleRules.NESTED_SORT_TRANSPOSE)
+            && plan.getCluster().getPlanner().getRules().contains(CoreRules.SORT_PROJECT_TRANSPOSE);
+    RelNode pruned =
+        logical.nestedFields(lifts ? Passes.together(List.of(LIFT_CALLS_ABOVE_LIMIT), plan) : plan);
+    return logical.choice().isEnabled(WhittleRules.NESTED_WINDOW_TRANSPOSE)
+        ? Plans.bottomUp(
+            Passes.together(List.of(OVER_TO_WINDOW), pruned), Pruning::withDistinctNames)
+        : pruned;
+  }
+
+  static void keepLeavesBelowSorts(BorrowedPlanner rules, RelNode plan, RuleChoice choice) {
+    if (choice.isEnabled(WhittleRules.NESTED_SORT_TRANSPOSE) && NestedRules.holdsNested(plan)) {
+      rules.replace(CoreRules.SORT_PROJECT_TRANSPOSE, LIFT_ALL_BUT_LEAVES, LIFT_CALLS_ABOVE_LIMIT);
     }
-    plan = NestedRules.prune(plan, rules::isEnabled);
-    return rules.isEnabled(WhittleRules.NESTED_WINDOW_TRANSPOSE)
-        ? Plans.bottomUp(apply(OVER_TO_WINDOW, plan), Pruning::withDistinctNames)
-        : plan;
   }
 
   /** A Window may repeat the name of an input, on which an Aggregate right above it fails. */
@@ -123,9 +120,5 @@ record Pruning(RuleChoice rules) implements Program {
     return project.getInput().getRowType().getFieldList().stream()
         .filter(field -> FieldPath.isNested(field.getType()))
         .anyMatch(f -> !project.getProjects().contains(new RexInputRef(f.getIndex(), f.getType())));
-  }
-
-  private static RelNode apply(RelOptRule rule, RelNode rel) {
-    return Passes.run(HepProgram.builder().addRuleInstance(rule).build(), rel);
   }
 }

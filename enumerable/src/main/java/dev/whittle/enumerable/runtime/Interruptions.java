@@ -5,15 +5,17 @@ import java.sql.SQLTimeoutException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.calcite.DataContext;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Stops an operator whose statement has been cancelled or has run out of time. */
-final class Interruptions implements Runnable {
+@API(status = API.Status.INTERNAL)
+public final class Interruptions implements Runnable {
   private final @Nullable AtomicBoolean cancelled;
   private final long timeoutNanos;
   private final long began = System.nanoTime();
 
-  Interruptions(DataContext context) {
+  public Interruptions(DataContext context) {
     cancelled = DataContext.Variable.CANCEL_FLAG.get(context);
     Long millis = DataContext.Variable.TIMEOUT.get(context);
     timeoutNanos =
@@ -35,7 +37,7 @@ final class Interruptions implements Runnable {
    * would pass an unchecked one on as it is, where JDBC clients do not look for it.
    */
   @SuppressWarnings("unchecked")
-  static <E extends Exception> RuntimeException raise(SQLException exception) throws E {
+  public static <E extends Exception> RuntimeException raise(SQLException exception) throws E {
     throw (E) exception;
   }
 }

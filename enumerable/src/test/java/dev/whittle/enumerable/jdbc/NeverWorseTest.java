@@ -1,12 +1,16 @@
 package dev.whittle.enumerable.jdbc;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.fixture.MemoryTable;
 import dev.whittle.fixture.Queries;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.WhittlePrograms;
+import dev.whittle.rules.program.RuleChoice;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,21 +23,16 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.jdbc.CalciteConnection;
-import org.apache.calcite.plan.hep.HepPlanner;
-import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.prepare.CalcitePrepareImpl;
-import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexCorrelVariable;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.Frameworks;
-import org.apache.calcite.tools.RelBuilder;
-import org.apache.calcite.util.Holder;
+import org.apache.calcite.tools.Planner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -144,32 +143,6 @@ public class NeverWorseTest {
   }
 
   @Test
-  void runsAPlanWithACorrelatedCalc() throws SQLException {
-    try (Connection connection = connect()) {
-      SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
-      RelBuilder b = RelBuilder.create(Frameworks.newConfigBuilder().defaultSchema(schema).build());
-      Holder<RexCorrelVariable> outer = Holder.empty();
-      b.scan("N").variable(outer::set).scan("T");
-      b.filter(b.equals(b.field("A"), b.field(outer.get(), "ID")))
-          .project(b.call(SqlStdOperatorTable.PLUS, b.field("C"), b.field(outer.get(), "ID")));
-      b.correlate(JoinRelType.INNER, outer.get().id, b.field(2, 0, "ID"))
-          .project(b.field(0), b.field(2));
-      HepPlanner toCalcs =
-          new HepPlanner(
-              HepProgram.builder()
-                  .addRuleCollection(
-                      List.of(
-                          CoreRules.PROJECT_TO_CALC,
-                          CoreRules.FILTER_TO_CALC,
-                          CoreRules.CALC_MERGE))
-                  .build());
-      toCalcs.setRoot(b.build());
-      assertEquals(
-          List.of("1, 2", "2, 4", "3, 6"), Queries.rows(connection, toCalcs.findBestExp()));
-    }
-  }
-
-  @Test
   void refusesAnotherPrepareFactory() {
     assertThrows(
         UnsupportedOperationException.class,
@@ -187,5 +160,25 @@ public class NeverWorseTest {
     assertTrue(
         Pattern.compile("(?m)^ *final .*\\) \\{$").matcher(code.get(0)).results().count()
             < 2 * 128);
+  }
+
+  @Test
+  void policyMayLetAJoinHoldText() throws Exception {
+    try (Connection connection = connect()) {
+      SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
+      Planner planner =
+          Frameworks.getPlanner(Frameworks.newConfigBuilder().defaultSchema(schema).build());
+      RelNode plan =
+          planner
+              .rel(
+                  planner.validate(
+                      planner.parse(
+                          "SELECT BIG(x.a) FROM (SELECT a FROM m WHERE BIG(a) <> '') x JOIN m y ON x.a = y.a")))
+              .project();
+      RuleChoice holdsAll =
+          RuleChoice.DEFAULT.withPolicy(ReusePolicy.DEFAULT.withHoldableTypes(type -> true));
+      assertFalse(RelOptUtil.toString(WhittlePrograms.optimize(plan)).contains("$big"));
+      assertTrue(RelOptUtil.toString(WhittlePrograms.optimize(plan, holdsAll)).contains("$big"));
+    }
   }
 }

@@ -3,7 +3,9 @@ package dev.whittle.flink.planner;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.reuse.CalcCarryRule;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
@@ -26,7 +28,7 @@ final class CarriedCalls {
    */
   static RelNode carry(RelNode plan) {
     if (!ShortcutUtils.unwrapContext(plan).isBatchMode()
-        || FlinkPlans.operators(plan).anyMatch(CarriedCalls::hasRemoteCall)) {
+        || Plans.operators(plan).anyMatch(CarriedCalls::hasRemoteCall)) {
       return plan;
     }
     ReusePolicy policy = FlinkPolicy.of(plan);
@@ -35,10 +37,10 @@ final class CarriedCalls {
             .withPolicy(policy.withKeepable(e -> policy.canKeep(e) && keepsNull(e)))
             .withOperandSupplier(b -> b.operand(FlinkLogicalCalc.class).anyInputs())
             .toRule();
-    RelNode carried = FlinkPlans.apply(List.of(rule), plan);
+    RelNode carried = Passes.together(List.of(rule), plan);
     return carried.deepEquals(plan)
         ? plan
-        : FlinkPlans.apply(
+        : Passes.together(
             List.of(FlinkCalcMergeRule.INSTANCE, FlinkLogicalCalcRemoveRule.INSTANCE), carried);
   }
 

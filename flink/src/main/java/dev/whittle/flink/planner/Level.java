@@ -1,5 +1,6 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.rex.RexTrees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -66,13 +67,7 @@ record Level(List<RexNode> projects, List<String> names, @Nullable RexNode condi
 
   /** Returns this level with each read of a column replaced. */
   Level map(Function<RexInputRef, RexNode> replacement) {
-    RexShuttle shuttle =
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef ref) {
-            return replacement.apply(ref);
-          }
-        };
+    RexShuttle shuttle = RexTrees.onColumns(replacement);
     return new Level(shuttle.apply(projects), names, shuttle.apply(condition));
   }
 }

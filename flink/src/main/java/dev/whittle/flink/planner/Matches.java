@@ -1,22 +1,19 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.rex.RexTrees;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.match.MatchCurrentRowRule;
 import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.Variables;
 import dev.whittle.rules.walk.Plans;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.logical.LogicalMatch;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexPatternFieldRef;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.logical.MatchRecognize;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalMatch;
@@ -34,7 +31,7 @@ final class Matches {
         (physical, defines) -> {
           Match direct =
               (Match)
-                  FlinkPlans.apply(List.of(MatchCurrentRowRule.Config.DEFAULT.toRule()), defines);
+                  Passes.together(List.of(MatchCurrentRowRule.Config.DEFAULT.toRule()), defines);
           return withDefinitions(physical, direct);
         });
   }
@@ -89,16 +86,13 @@ final class Matches {
 
   /** Flink finds no event under the name of the table, where the rules find the current one. */
   private static boolean readsOnlyVariables(Match match) {
-    Set<String> names = new HashSet<>();
-    new RexShuttle() {
-      @Override
-      public RexNode visitPatternFieldRef(RexPatternFieldRef ref) {
-        names.add(ref.getAlpha());
-        return ref;
-      }
-    }.apply(new ArrayList<>(match.getPatternDefinitions().values()));
-    names.remove(Position.ANY);
-    return new Variables(match).names().containsAll(names);
+    List<String> names = new Variables(match).names();
+    return RexTrees.columns(match.getPatternDefinitions().values()).stream()
+        .allMatch(
+            ref ->
+                !(ref instanceof RexPatternFieldRef named)
+                    || named.getAlpha().equals(Position.ANY)
+                    || names.contains(named.getAlpha()));
   }
 
   private static RelNode withDefinitions(CommonPhysicalMatch physical, Match defines) {

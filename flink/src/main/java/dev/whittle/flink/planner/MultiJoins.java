@@ -1,5 +1,6 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.rules.decision.Passes;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
@@ -32,7 +33,7 @@ final class MultiJoins {
 
   /** Lifts the Projects that pruning has left between two joins. */
   static RelNode rejoin(RelNode plan) {
-    return FlinkPlans.apply(List.of(LIFT_PROJECT), plan);
+    return Passes.together(List.of(LIFT_PROJECT), plan);
   }
 
   private static boolean wantsMultiJoin(Join join) {

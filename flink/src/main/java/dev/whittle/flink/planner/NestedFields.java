@@ -2,6 +2,7 @@ package dev.whittle.flink.planner;
 
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.KeepWhole;
 import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.nested.NestedTransposeRule.Config;
@@ -39,7 +40,7 @@ final class NestedFields implements KeepWhole {
   private final Set<RelDataType> keyTypes = new HashSet<>();
 
   private NestedFields(RelNode plan) {
-    FlinkPlans.operators(plan).filter(NestedFields::hasNested).forEach(this::addKeys);
+    Plans.operators(plan).filter(NestedFields::hasNested).forEach(this::addKeys);
   }
 
   static RelNode prune(RelNode plan) {
@@ -49,14 +50,14 @@ final class NestedFields implements KeepWhole {
     KeepWhole keepWhole = new NestedFields(plan);
     List<RelOptRule> rules =
         RULES.stream().<RelOptRule>map(rule -> rule.withKeepWhole(keepWhole).toRule()).toList();
-    RelNode pruned = FlinkPlans.apply(rules, plan);
+    RelNode pruned = Passes.together(rules, plan);
     return pruned.deepEquals(plan) ? plan : keepNulls(MultiJoins.rejoin(pruned), plan);
   }
 
   /** An element that is missing is NULL, though Flink gives it the type of the other elements. */
   private static RelNode keepNulls(RelNode pruned, RelNode original) {
     Set<String> ownNames =
-        FlinkPlans.operators(original)
+        Plans.operators(original)
             .flatMap(rel -> rel.getRowType().getFieldNames().stream())
             .collect(Collectors.toSet());
     return Plans.bottomUp(

@@ -1,5 +1,6 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.rex.RexTrees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -89,7 +90,14 @@ final class NullableColumns {
             });
     List<RexNode> projects =
         Pair.zip(upper.projects(), safe.projects()).stream()
-            .map(column -> lower.handsOn(column.left) ? column.left : column.right)
+            .map(
+                column ->
+                    lower.handsOn(column.left)
+                            && RexTrees.columns(List.of(column.left)).stream()
+                                .allMatch(
+                                    ref -> ref.getType().equals(generated.get(ref.getIndex())))
+                        ? column.left
+                        : column.right)
             .toList();
     return new Level(projects, upper.names(), safe.condition());
   }

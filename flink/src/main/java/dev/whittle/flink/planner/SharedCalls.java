@@ -1,6 +1,8 @@
 package dev.whittle.flink.planner;
 
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.RexTrees;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
@@ -14,10 +16,8 @@ import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.Util;
@@ -30,7 +30,7 @@ import org.apache.flink.table.planner.plan.trait.FlinkRelDistributionTraitDef;
  * Runs {@link CalcStackRule} on one of Flink's physical Calcs.
  *
  * <p>The rule is given the Calc as a Project and a Filter, because Flink generates code from trees:
- * two RAND() calls that its program holds as one are still drawn twice.
+ * two RAND() calls that its program holds as one still run twice.
  */
 final class SharedCalls {
   private final Calc calc;
@@ -101,7 +101,7 @@ final class SharedCalls {
 
   private static List<Level> levels(RelNode trees, ReusePolicy policy) {
     return Level.read(
-        FlinkPlans.apply(List.of(CalcStackRule.Config.DEFAULT.withPolicy(policy).toRule()), trees));
+        Passes.together(List.of(CalcStackRule.Config.DEFAULT.withPolicy(policy).toRule()), trees));
   }
 
   private boolean isHashed() {
@@ -124,13 +124,7 @@ final class SharedCalls {
 
   /** A Filter takes no AND directly inside an AND. */
   private RexNode flatten(RexNode condition) {
-    return condition.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitCall(RexCall call) {
-            return RexUtil.flatten(rex, super.visitCall(call));
-          }
-        });
+    return condition.accept(RexTrees.onCalls(call -> RexUtil.flatten(rex, call)));
   }
 
   private RelNode physical(RelNode input, Level level, RelDataType rowType, RelTraitSet traits) {

@@ -19,6 +19,7 @@ enum Finding {
   CALCITE_MOVES_OUR_CALL(
       "a call is added by Calcite's optional rules, or by sharing being off", false),
 
+  STOCK_SKIPS_INPUT("the query as written fails, on rows that stock's joins happen to skip", false),
   WRONG_ROWS("WRONG ROWS", true),
   NEW_ERROR("NEW ERROR", true),
   EXTRA_CALL("EXTRA CALL", true),

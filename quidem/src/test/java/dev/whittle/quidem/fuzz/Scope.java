@@ -2,8 +2,8 @@ package dev.whittle.quidem.fuzz;
 
 import static dev.whittle.quidem.fuzz.Sql.either;
 
-import dev.whittle.quidem.RandomExpressions;
 import dev.whittle.quidem.fuzz.Shape.Kind;
+import dev.whittle.quidem.property.RandomExpressions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -112,7 +112,9 @@ final class Scope {
     };
   }
 
-  /** Goes through other types, or through a draw that does not change the value. */
+  /**
+   * Goes through other types, or through a non-deterministic call that does not change the value.
+   */
   private String detour() {
     return choose.of(
         "(%s * 2 - 1)",

@@ -25,7 +25,7 @@ record Trial(Sql sql, List<String> disabled) {
     Outcome ours = engines.whittle(sql, disabled);
     Outcome stock = engines.stock(sql);
     if (!ours.ran()) {
-      return judgeError(ours, stock);
+      return judgeError(ours, stock, engines);
     }
     if (stock.ran() && !ours.columns().equals(stock.columns())) {
       return Finding.CHANGED_TYPE;
@@ -63,12 +63,17 @@ record Trial(Sql sql, List<String> disabled) {
         : Finding.WRONG_ROWS;
   }
 
-  private static Finding judgeError(Outcome ours, Outcome stock) {
+  private Finding judgeError(Outcome ours, Outcome stock, Engines engines) {
     if (!stock.ran()) {
       return Finding.BOTH_FAIL;
     }
     if (ours.toString().contains("DISTINCT in a window function")) {
       return Finding.REFUSED;
+    }
+    if (ours.failedWith(ArithmeticException.class)
+        && engines.literalWithOurTypes(sql).failedWith(ArithmeticException.class)
+        && sql.marked().matches("(?s).*(JOIN|INTERSECT|EXCEPT|\\(SELECT).*")) {
+      return Finding.STOCK_SKIPS_INPUT;
     }
     return ours.failedWith(Engines.Unsettled.class) ? Finding.UNSETTLED : Finding.NEW_ERROR;
   }

@@ -7,22 +7,24 @@ import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.runtime.Hook;
 import org.apiguardian.api.API;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a listener what Whittle's rules decide. Calcite's own listeners hear that a rule did not
  * fire, but not why.
  */
 public final class Decisions {
-  private static final ThreadLocal<@Nullable Consumer<Decision>> LISTENER = new ThreadLocal<>();
+  static final ThreadLocal<List<Observer>> OBSERVERS = ThreadLocal.withInitial(List::of);
 
   private Decisions() {}
 
   /** Hands {@code listener} each decision made on this thread, until the result is closed. */
   public static Hook.Closeable listen(Consumer<Decision> listener) {
-    Consumer<Decision> outer = LISTENER.get();
-    LISTENER.set(outer == null ? listener : outer.andThen(listener));
-    return () -> LISTENER.set(outer);
+    return new Observer() {
+      @Override
+      public void decided(Decision decision) {
+        listener.accept(decision);
+      }
+    }.listen();
   }
 
   /** Reports what a rule saved. The words are built only if someone listens. */
@@ -40,15 +42,15 @@ public final class Decisions {
   /** Reports several reasons. They are worked out only if someone listens. */
   @API(status = API.Status.INTERNAL)
   public static void declinedEach(RelOptRule rule, RelNode rel, Supplier<List<String>> reasons) {
-    if (LISTENER.get() != null) {
+    if (!OBSERVERS.get().isEmpty()) {
       reasons.get().forEach(reason -> declined(rule, rel, () -> reason));
     }
   }
 
   private static void report(RelOptRule rule, RelNode rel, boolean fired, Supplier<String> words) {
-    Consumer<Decision> listener = LISTENER.get();
-    if (listener != null) {
-      listener.accept(new Decision(rule.toString(), rel, fired, words.get()));
-    }
+    OBSERVERS
+        .get()
+        .forEach(
+            observer -> observer.decided(new Decision(rule.toString(), rel, fired, words.get())));
   }
 }

@@ -2,66 +2,81 @@ package dev.whittle.rules.decision;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.whittle.rules.walk.Plans;
+import java.util.Collection;
 import java.util.List;
-import java.util.function.Consumer;
+import org.apache.calcite.plan.MulticastRelOptListener;
 import org.apache.calcite.plan.RelOptCostImpl;
-import org.apache.calcite.plan.RelOptListener;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.hep.HepMatchOrder;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.plan.hep.HepProgramBuilder;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.runtime.Hook;
 import org.apiguardian.api.API;
-import org.jspecify.annotations.Nullable;
 
-/** Runs rules over a plan, and shows a listener the plan before and after each firing. */
+/** Runs rules over a plan, and tells each {@link Observer} of their firings. */
 @API(status = API.Status.INTERNAL)
 public final class Passes {
-  private static final ThreadLocal<@Nullable Consumer<Firing>> LISTENER = new ThreadLocal<>();
-
   private Passes() {}
 
-  /** Hands {@code listener} each firing on this thread, until the result is closed. */
-  public static Hook.Closeable listen(Consumer<Firing> listener) {
-    Consumer<Firing> outer = LISTENER.get();
-    LISTENER.set(outer == null ? listener : outer.andThen(listener));
-    return () -> LISTENER.set(outer);
+  /** Applies rules together, from the top down, until none fires. */
+  public static RelNode together(Collection<? extends RelOptRule> rules, RelNode plan) {
+    return rules.isEmpty()
+        ? plan
+        : run(
+            HepProgram.builder()
+                .addMatchOrder(HepMatchOrder.TOP_DOWN)
+                .addRuleCollection(List.copyOf(rules))
+                .build(),
+            plan);
   }
 
-  public static RelNode run(HepProgram program, RelNode rel) {
+  /** Applies one rule after another, each from the top down until it no longer fires. */
+  public static RelNode inTurn(List<? extends RelOptRule> rules, RelNode plan) {
+    HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
+    rules.forEach(program::addRuleInstance);
+    return rules.isEmpty() ? plan : run(program.build(), plan);
+  }
+
+  public static RelNode run(HepProgram program, RelNode plan) {
     // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
     boolean noDag = true;
-    HepPlanner planner = new HepPlanner(program, null, noDag, null, RelOptCostImpl.FACTORY);
-    Consumer<Firing> listener = LISTENER.get();
-    if (listener != null) {
-      planner.addListener(new Recorder(listener, rel));
+    HepPlanner planner =
+        new HepPlanner(
+            program,
+            plan.getCluster().getPlanner().getContext(),
+            noDag,
+            null,
+            RelOptCostImpl.FACTORY);
+    if (Decisions.OBSERVERS.get().stream().anyMatch(Observer::wantsFirings)) {
+      planner.addListener(new Recorder(plan));
     }
-    planner.setRoot(rel);
+    planner.setRoot(plan);
     return planner.findBestExp();
   }
 
   /** Reports a rule that was applied without a planner. */
   public static void fired(RelOptRule rule, RelNode before, RelNode after) {
-    Consumer<Firing> listener = LISTENER.get();
-    if (listener != null) {
-      listener.accept(new Firing(rule.toString(), before, before, after));
-    }
+    fired(new Firing(rule.toString(), before, before, after));
+  }
+
+  private static void fired(Firing firing) {
+    Decisions.OBSERVERS.get().stream()
+        .filter(Observer::wantsFirings)
+        .forEach(observer -> observer.fired(firing));
   }
 
   /** Copies a plan out of the planner, whose vertices change with each firing. */
   private static RelNode snapshot(RelNode vertex) {
-    RelNode rel = vertex.stripped();
-    List<RelNode> inputs = rel.getInputs().stream().map(Passes::snapshot).toList();
-    return inputs.isEmpty() ? rel : rel.copy(rel.getTraitSet(), inputs);
+    return Plans.mapInputs(vertex.stripped(), Passes::snapshot);
   }
 
-  private static final class Recorder implements RelOptListener {
-    private final Consumer<Firing> listener;
+  private static final class Recorder extends MulticastRelOptListener {
     private RelNode plan;
 
-    Recorder(Consumer<Firing> listener, RelNode plan) {
-      this.listener = listener;
+    Recorder(RelNode plan) {
       this.plan = plan;
     }
 
@@ -71,20 +86,8 @@ public final class Passes {
         RelOptRuleCall call = event.getRuleCall();
         RelNode before = plan;
         plan = snapshot(requireNonNull(call.getPlanner().getRoot()));
-        listener.accept(new Firing(call.getRule().toString(), call.rel(0), before, plan));
+        fired(new Firing(call.getRule().toString(), call.rel(0), before, plan));
       }
     }
-
-    @Override
-    public void relEquivalenceFound(RelEquivalenceEvent event) {}
-
-    @Override
-    public void ruleAttempted(RuleAttemptedEvent event) {}
-
-    @Override
-    public void relDiscarded(RelDiscardedEvent event) {}
-
-    @Override
-    public void relChosen(RelChosenEvent event) {}
   }
 }

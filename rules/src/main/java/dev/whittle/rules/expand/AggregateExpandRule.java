@@ -2,6 +2,7 @@ package dev.whittle.rules.expand;
 
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.reuse.PolicyConfig;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
@@ -115,17 +116,11 @@ public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Confi
 
   /** Rule configuration. */
   @Value.Immutable
-  public interface Config extends RelRule.Config {
+  public interface Config extends PolicyConfig {
     Config DEFAULT =
         ImmutableAggregateExpandRule.Config.builder()
             .operandSupplier(b -> b.operand(LogicalAggregate.class).anyInputs())
             .build();
-
-    /** Decides which columns below the Aggregate must not be computed twice. */
-    @Value.Default
-    default ReusePolicy policy() {
-      return ReusePolicy.DEFAULT;
-    }
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);

@@ -6,6 +6,7 @@ import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rules.reuse.PolicyConfig;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -97,7 +98,7 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
     layerRoots.addAll(layer.projects());
     layer.projects().stream().filter(Expr::isComputed).forEach(below::add);
     policy.alwaysRun(layerRoots).stream()
-        .filter(e -> e.isStable() && fitsColumn.test(e) && policy.isDear(e, below::contains))
+        .filter(e -> e.isStable() && fitsColumn.test(e) && policy.isCostly(e, below::contains))
         .forEach(below::add);
 
     // A guarded call cannot be shared between two operators, so whatever holds one that a branch
@@ -120,7 +121,7 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
     List<Expr> spelled = expand.read(graph, refs).stream().flatMap(List::stream).toList();
     var meanings = graph.replace(spelled, ExprGraph.pairs(refs, layer.projects()));
     return Expr.postOrder(spelled).stream()
-        .filter(e -> e.isStable() && config.policy().isDear(e, leaf -> false))
+        .filter(e -> e.isStable() && config.policy().isCostly(e, leaf -> false))
         .anyMatch(e -> layer.projects().contains(meanings.get(e)));
   }
 
@@ -140,17 +141,11 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
 
   /** Rule configuration. */
   @Value.Immutable
-  public interface Config extends RelRule.Config {
+  public interface Config extends PolicyConfig {
     Config DEFAULT =
         ImmutableExpandHoistRule.Config.builder()
             .operandSupplier(b -> b.operand(LogicalExpand.class).anyInputs())
             .build();
-
-    /** Decides what is worth sharing. */
-    @Value.Default
-    default ReusePolicy policy() {
-      return ReusePolicy.DEFAULT;
-    }
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);

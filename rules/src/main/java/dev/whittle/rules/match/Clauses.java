@@ -2,6 +2,7 @@ package dev.whittle.rules.match;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import dev.whittle.rex.RexTrees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,17 +112,12 @@ public record Clauses(
   /** Returns the clauses over an input whose columns have moved. */
   Clauses renumber(IntUnaryOperator moved) {
     RexShuttle shuttle =
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef ref) {
-            return new RexInputRef(moved.applyAsInt(ref.getIndex()), ref.getType());
-          }
-
-          @Override
-          public RexNode visitPatternFieldRef(RexPatternFieldRef ref) {
-            return new VariableRef(ref.getAlpha(), moved.applyAsInt(ref.getIndex()), ref.getType());
-          }
-        };
+        RexTrees.onColumns(
+            ref ->
+                ref instanceof RexPatternFieldRef named
+                    ? new VariableRef(
+                        named.getAlpha(), moved.applyAsInt(ref.getIndex()), ref.getType())
+                    : new RexInputRef(moved.applyAsInt(ref.getIndex()), ref.getType()));
     return new Clauses(
         rowType,
         passed.stream().map(moved::applyAsInt).toList(),

@@ -1,6 +1,5 @@
 package dev.whittle.rules.match;
 
-import com.google.common.collect.ImmutableList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
 import org.apiguardian.api.API;
@@ -15,13 +14,7 @@ public final class MatchRules {
 
   private MatchRules() {}
 
-  /** Returns the rules that leave Calcite's own operator. */
-  public static List<RelOptRule> plain() {
-    return List.of(PROJECT_PRUNE, PRUNE, CURRENT_ROW);
-  }
-
-  /** Returns all rules, for engines that run a {@link MarkedMatch}. */
-  public static List<RelOptRule> marking() {
-    return ImmutableList.<RelOptRule>builder().addAll(plain()).add(LAZY).build();
+  public static List<RelOptRule> all() {
+    return List.of(PROJECT_PRUNE, PRUNE, CURRENT_ROW, LAZY);
   }
 }

@@ -1,15 +1,16 @@
 package dev.whittle.rules.match;
 
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -20,7 +21,6 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexPatternFieldRef;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -80,10 +80,10 @@ public final class Reads {
   }
 
   private RexNode ref(Read read) {
-    boolean isDraw =
+    boolean isVolatile =
         read instanceof Read.Aggregation aggregation
             && Stability.of(aggregation.call()) == Stability.VOLATILE;
-    int index = isDraw ? reads.size() : indexes.computeIfAbsent(read, key -> reads.size());
+    int index = isVolatile ? reads.size() : indexes.computeIfAbsent(read, key -> reads.size());
     if (index == reads.size()) {
       reads.add(read);
     }
@@ -92,15 +92,11 @@ public final class Reads {
 
   /** Returns the one variable whose columns a call reads. */
   private String variableOf(RexCall call) {
-    Set<String> named = new HashSet<>();
-    call.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitPatternFieldRef(RexPatternFieldRef ref) {
-            named.add(variables.of(ref));
-            return ref;
-          }
-        });
+    Set<String> named =
+        RexTrees.columns(List.of(call)).stream()
+            .filter(RexPatternFieldRef.class::isInstance)
+            .map(variables::of)
+            .collect(Collectors.toSet());
     if (named.size() > 1) {
       throw unsupported("columns of different variables in one " + call.getOperator().getName());
     }

@@ -65,7 +65,10 @@ abstract class ColumnsStep implements Step {
         : reach(columns, path.prefix(path.hops().size() - 1), input);
   }
 
-  /** A computed column stays, read or not, and so does each field of a ROW that draws by chance. */
+  /**
+   * A computed column stays, read or not, and so does each field of a ROW with a non-deterministic
+   * call.
+   */
   private static List<FieldPath> calls(RexNode value, int column, RelNode input) {
     if (!FieldPath.isNested(value.getType()) || !Parts.comesApart(value, input)) {
       return FieldPath.of(value) == null ? List.of(FieldPath.whole(column)) : List.of();

@@ -27,12 +27,13 @@ public final class CorrelatedLeaves {
   private CorrelatedLeaves() {}
 
   /** Returns a plan of the same row type in which sub-queries give and take whole columns. */
-  public static RelNode toColumns(RelNode rel) {
-    RelNode node = Plans.mapInputs(rel, CorrelatedLeaves::toColumns);
-    if (node instanceof LogicalCorrelate correlate) {
-      return widen(correlate);
-    }
-    return RowFoldRule.hasExpressions(node) ? node.accept(new ScalarFields()) : node;
+  public static RelNode toColumns(RelNode plan) {
+    return Plans.everywhere(
+        plan,
+        rel ->
+            rel instanceof LogicalCorrelate correlate
+                ? widen(correlate)
+                : RowFoldRule.hasExpressions(rel) ? rel.accept(new ScalarFields()) : rel);
   }
 
   private static RelNode widen(Correlate correlate) {
@@ -72,13 +73,6 @@ public final class CorrelatedLeaves {
       }
       FieldPath field = FieldPath.ofFields(0, List.of(access.getField().getIndex()));
       return RexSubQuery.scalar(Leaves.project(query.rel, List.of(field)));
-    }
-
-    @Override
-    public RexNode visitSubQuery(RexSubQuery original) {
-      RexSubQuery query = (RexSubQuery) super.visitSubQuery(original);
-      RelNode rel = toColumns(query.rel);
-      return rel.equals(query.rel) ? query : query.clone(rel);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.whittle.rules.nested;
 
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.walk.Plans;
@@ -79,13 +80,12 @@ final class Correlation extends RexShuttle {
   /** Not every operator declares the variables that it sets for its sub-queries. */
   private static Set<CorrelationId> usedBySubQueries(List<RexNode> expressions) {
     Set<CorrelationId> used = new HashSet<>();
-    new RexShuttle() {
-      @Override
-      public RexNode visitSubQuery(RexSubQuery subQuery) {
-        used.addAll(RelOptUtil.getVariablesUsed(subQuery.rel));
-        return super.visitSubQuery(subQuery);
-      }
-    }.visitEach(expressions);
+    Plans.onSubQueries(
+            query -> {
+              used.addAll(RelOptUtil.getVariablesUsed(query));
+              return query;
+            })
+        .visitEach(expressions);
     return used;
   }
 
@@ -98,13 +98,7 @@ final class Correlation extends RexShuttle {
           RexNode variable = rex.makeCorrel(input.rel().getRowType(), rename.apply(id));
           return input
               .rewrite(read)
-              .accept(
-                  new RexShuttle() {
-                    @Override
-                    public RexNode visitInputRef(RexInputRef ref) {
-                      return rex.makeFieldAccess(variable, ref.getIndex());
-                    }
-                  });
+              .accept(RexTrees.onColumns(ref -> rex.makeFieldAccess(variable, ref.getIndex())));
         });
   }
 

@@ -1,7 +1,5 @@
 package dev.whittle.rules.nested;
 
-import com.google.common.collect.Streams;
-import com.google.common.graph.Traverser;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.NestedTransposeRule.Config;
@@ -9,13 +7,8 @@ import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptRule;
-import org.apache.calcite.plan.hep.HepMatchOrder;
-import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rex.RexFieldAccess;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexSubQuery;
 import org.apiguardian.api.API;
 
 /** The rules that prune nested fields, and the pass that runs them. */
@@ -53,71 +46,35 @@ public final class NestedRules {
         FILTER_TRANSPOSE);
   }
 
-  /** Returns whether a rule makes only operators and functions that Calcite itself has. */
-  public static boolean isPortable(RelOptRule rule) {
-    return !rule.equals(UNNEST_TRANSPOSE);
-  }
-
   /**
    * Runs the enabled rules until none fires, in sub-queries too. Returns {@code rel} itself if none
    * does.
    */
   public static RelNode prune(RelNode rel, Predicate<RelOptRule> enabled) {
     List<RelOptRule> rules = all().stream().filter(enabled).toList();
-    if (rules.isEmpty()) {
-      return rel;
-    }
-    HepProgram program =
-        HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN).addRuleCollection(rules).build();
-    return prune(rel, program);
+
+    return prune(rel, rules);
   }
 
-  private static RelNode prune(RelNode rel, HepProgram program) {
-    SubQueries subQueries = new SubQueries(program);
-    RelNode outer = subQueries.visit(rel);
-    if (!subQueries.sawFoldable && !holdsNested(outer)) {
+  private static RelNode prune(RelNode rel, List<RelOptRule> rules) {
+    // A planner does not look into expressions.
+    RexShuttle subQueries = Plans.onSubQueries(query -> prune(query, rules));
+    RelNode outer =
+        Plans.bottomUp(
+            rel, node -> RowFoldRule.hasExpressions(node) ? node.accept(subQueries) : node);
+    if (!holdsNested(outer) && !Plans.contains(outer, RowFoldRule::buildsRow)) {
       return outer;
     }
-    RelNode pruned = Passes.run(program, outer);
+    RelNode pruned = Passes.together(rules, outer);
     return pruned.deepEquals(rel) ? rel : pruned;
   }
 
   /** Returns whether any operator of a plan has a struct, a collection or a map in its row. */
   public static boolean holdsNested(RelNode root) {
-    return Streams.stream(
-            Traverser.<RelNode>forGraph(rel -> rel.stripped().getInputs()).breadthFirst(root))
-        .anyMatch(NestedRules::hasNested);
+    return Plans.operators(root).anyMatch(NestedRules::hasNested);
   }
 
   static boolean hasNested(RelNode rel) {
     return rel.getRowType().getFieldList().stream().anyMatch(f -> FieldPath.isNested(f.getType()));
-  }
-
-  /** Prunes the plans inside expressions, which a planner does not look into. */
-  private static final class SubQueries extends RexShuttle {
-    private final HepProgram program;
-    private boolean sawFoldable;
-
-    SubQueries(HepProgram program) {
-      this.program = program;
-    }
-
-    RelNode visit(RelNode rel) {
-      return Plans.bottomUp(
-          rel, node -> RowFoldRule.hasExpressions(node) ? node.accept(this) : node);
-    }
-
-    @Override
-    public RexNode visitSubQuery(RexSubQuery subQuery) {
-      RexSubQuery visited = (RexSubQuery) super.visitSubQuery(subQuery);
-      RelNode pruned = prune(visited.rel, program);
-      return pruned.equals(visited.rel) ? visited : visited.clone(pruned);
-    }
-
-    @Override
-    public RexNode visitFieldAccess(RexFieldAccess access) {
-      sawFoldable |= RowFoldRule.isFoldable(access);
-      return super.visitFieldAccess(access);
-    }
   }
 }

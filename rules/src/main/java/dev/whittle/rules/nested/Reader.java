@@ -6,6 +6,7 @@ import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.expand.Expand.Branch;
 import dev.whittle.rules.expand.LogicalExpand;
+import dev.whittle.rules.walk.Plans;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -26,9 +27,6 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.util.mapping.Mapping;
-import org.apache.calcite.util.mapping.MappingType;
-import org.apache.calcite.util.mapping.Mappings;
 import org.jspecify.annotations.Nullable;
 
 /** The single-input operators that can say what they read, and can read it from a narrower row. */
@@ -64,16 +62,8 @@ enum Reader {
 
     @Override
     RelNode rebuild(RelNode rel, Narrowed input) {
-      Aggregate aggregate = (Aggregate) rel;
-      Mapping moves = moves(aggregate, RelOptUtil.getAllFields(aggregate), input);
       return withNames(
-          aggregate.copy(
-              aggregate.getTraitSet(),
-              input.rel(),
-              Mappings.apply(moves, aggregate.getGroupSet()),
-              Mappings.apply2(moves, aggregate.getGroupSets()),
-              aggregate.getAggCallList().stream().map(call -> call.transform(moves)).toList()),
-          aggregate.getRowType());
+          Plans.over((Aggregate) rel, input.rel(), input.layout()::columnOf), rel.getRowType());
     }
   },
 
@@ -132,8 +122,11 @@ enum Reader {
     @Override
     RelNode rebuild(RelNode rel, Narrowed input) {
       Sort sort = (Sort) rel;
-      RelCollation order = sort.getCollation();
-      RelCollation moved = RelCollations.permute(order, moves(sort, order.getKeys(), input));
+      RelCollation moved =
+          RelCollations.of(
+              sort.getCollation().getFieldCollations().stream()
+                  .map(key -> key.withFieldIndex(input.layout().columnOf(key.getFieldIndex())))
+                  .toList());
       return LogicalSort.create(input.rel(), moved, sort.offset, sort.fetch)
           .withHints(sort.getHints());
     }
@@ -184,16 +177,6 @@ enum Reader {
   private static List<RexNode> references(RelNode rel, Collection<Integer> columns) {
     RelDataType row = rel.getInput(0).getRowType();
     return columns.stream().<RexNode>map(column -> RexInputRef.of(column, row)).toList();
-  }
-
-  private static Mapping moves(RelNode rel, Collection<Integer> columns, Narrowed input) {
-    Mapping moves =
-        Mappings.create(
-            MappingType.PARTIAL_FUNCTION,
-            rel.getInput(0).getRowType().getFieldCount(),
-            input.rel().getRowType().getFieldCount());
-    columns.forEach(column -> moves.set(column, input.layout().columnOf(column)));
-    return moves;
   }
 
   /** Gives a row its old names back: a join numbers equal names, and may now have fewer. */

@@ -1,5 +1,6 @@
 package dev.whittle.rules.nested;
 
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.decision.Decisions;
 import java.util.LinkedHashSet;
@@ -15,6 +16,7 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.SqlKind;
 import org.immutables.value.Value;
 
 /**
@@ -25,8 +27,8 @@ import org.immutables.value.Value;
  * Project ROW(ship, f(id)).EXPR$0.city   =>   Project ship.city
  * }</pre>
  *
- * <p>The other operands no longer run. So a ROW that holds a non-deterministic call stays, as its
- * other draws would change.
+ * <p>The other operands no longer run. So a ROW that holds a non-deterministic call stays, as the
+ * values of later calls would change.
  *
  * <p>The rule ends because each firing removes a ROW.
  */
@@ -60,8 +62,17 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
         || rel instanceof LogicalJoin;
   }
 
-  static boolean isFoldable(RexFieldAccess access) {
-    return Parts.isRow(access.getReferenceExpr());
+  static boolean buildsRow(RelNode rel) {
+    boolean[] found = {false};
+    if (hasExpressions(rel)) {
+      rel.accept(
+          RexTrees.onCalls(
+              call -> {
+                found[0] |= call.isA(SqlKind.ROW);
+                return call;
+              }));
+    }
+    return found[0];
   }
 
   /** Folds from the inside out. */
@@ -76,7 +87,7 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
     @Override
     public RexNode visitFieldAccess(RexFieldAccess original) {
       RexFieldAccess access = (RexFieldAccess) super.visitFieldAccess(original);
-      if (!isFoldable(access)) {
+      if (!Parts.isRow(access.getReferenceExpr())) {
         return access;
       }
       RexNode row = access.getReferenceExpr();

@@ -1,12 +1,11 @@
 package dev.whittle.rules.nested;
 
-import com.google.common.collect.Streams;
-import com.google.common.graph.Traverser;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.scan.NestedTable;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
@@ -139,10 +138,7 @@ final class UnnestStep implements Step {
     if (demand.paths().stream().anyMatch(path -> path.covers(array))) {
       return "is used whole";
     }
-    return Streams.stream(
-                Traverser.<RelNode>forGraph(rel -> rel.stripped().getInputs())
-                    .breadthFirst(correlate.getLeft()))
-            .anyMatch(rel -> gains(rel.stripped()))
+    return Plans.operators(correlate.getLeft()).anyMatch(UnnestStep::gains)
         ? null
         : "is held by no operator, so a copy would not pay";
   }

@@ -97,7 +97,7 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
   }
 
   private boolean isWorthCarrying(Expr expr) {
-    return !expr.isConstant() && config.policy().isDear(expr, leaf -> false);
+    return !expr.isConstant() && config.policy().isCostly(expr, leaf -> false);
   }
 
   /** Maps the largest parts of {@code roots} that the source has computed to its values. */
@@ -157,17 +157,11 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
 
   /** Rule configuration. */
   @Value.Immutable
-  public interface Config extends RelRule.Config {
+  public interface Config extends PolicyConfig {
     Config DEFAULT =
         ImmutableCalcCarryRule.Config.builder()
             .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isOurs).anyInputs())
             .build();
-
-    /** Decides what is worth carrying. */
-    @Value.Default
-    default ReusePolicy policy() {
-      return ReusePolicy.DEFAULT;
-    }
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);

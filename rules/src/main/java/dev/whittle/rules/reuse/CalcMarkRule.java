@@ -26,8 +26,8 @@ import org.immutables.value.Value;
  * <ul>
  *   <li>The operators are logical, because marks mean nothing to another convention.
  *   <li>None holds a window call or a sub-query, which a marked Calc cannot run.
- *   <li>The stack ends above a column that is not deterministic: inlined, it would be drawn on
- *       other rows.
+ *   <li>The stack ends above a column that is not deterministic: inlined, it would run on other
+ *       rows.
  * </ul>
  *
  * <p>It ends because each firing marks an operator or removes one.
@@ -80,17 +80,11 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
 
   /** Rule configuration. */
   @Value.Immutable
-  public interface Config extends RelRule.Config {
+  public interface Config extends PolicyConfig {
     Config DEFAULT =
         ImmutableCalcMarkRule.Config.builder()
             .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isOurs).anyInputs())
             .build();
-
-    /** Decides what is worth sharing. */
-    @Value.Default
-    default ReusePolicy policy() {
-      return ReusePolicy.DEFAULT;
-    }
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);

@@ -29,7 +29,7 @@ import org.immutables.value.Value;
  *   <li>A call whose every use is in a CASE arm or the like is hoisted under the disjunction of its
  *       guards, if they are small and cannot fail. Otherwise it stays where it is.
  *   <li>The operator has no window call or sub-query, and no non-deterministic call with two uses,
- *       which splitting could draw twice.
+ *       which splitting could run twice.
  * </ul>
  *
  * <p>It ends because no operator that it makes repeats a call that can be hoisted. Run it after
@@ -65,7 +65,7 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
       Decisions.declined(this, top, () -> "not shared: the operator has a window or a sub-query");
       return;
     }
-    if (!verdict.with(Verdict.Reuse.ONE_DRAW).isEmpty()) {
+    if (!verdict.with(Verdict.Reuse.ONE_CALL_SITE).isEmpty()) {
       Decisions.declined(this, top, () -> "not split: a non-deterministic call has two uses");
       return;
     }
@@ -85,7 +85,7 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
 
   /** Rule configuration. */
   @Value.Immutable
-  public interface Config extends RelRule.Config {
+  public interface Config extends PolicyConfig {
     /** Matches logical operators. Any other class of Calc can be given as the operand. */
     Config DEFAULT =
         ImmutableCalcStackRule.Config.builder()
@@ -96,12 +96,6 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
                         .predicate(rel -> Layer.isLayer(rel) && !(rel instanceof MarkedCalc))
                         .anyInputs())
             .build();
-
-    /** Decides what is worth sharing. */
-    @Value.Default
-    default ReusePolicy policy() {
-      return ReusePolicy.DEFAULT;
-    }
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);

@@ -62,20 +62,33 @@ public record Layer(
 
   /** Reads one operator, whose input columns hold the values {@code inputs}. */
   public static Layer read(ExprGraph graph, RelNode rel, List<Expr> inputs) {
-    Expr condition = null;
-    List<Expr> projects = inputs;
     if (rel instanceof Project project) {
-      projects = graph.read(project.getProjects(), inputs);
-    } else if (rel instanceof Filter filter) {
-      condition = graph.read(filter.getCondition(), inputs);
-    } else {
-      RexProgram program = ((Calc) rel).getProgram();
-      List<Expr> locals = graph.read(program, inputs);
-      RexLocalRef ref = program.getCondition();
-      condition = ref == null ? null : locals.get(ref.getIndex());
-      projects = program.getProjectList().stream().map(p -> locals.get(p.getIndex())).toList();
+      return new Layer(
+          project.getInput(),
+          inputs,
+          null,
+          graph.read(project.getProjects(), inputs),
+          rel.getRowType());
     }
-    return new Layer(rel.getInput(0), inputs, condition, projects, rel.getRowType());
+    return rel instanceof Filter filter
+        ? new Layer(
+            filter.getInput(),
+            inputs,
+            graph.read(filter.getCondition(), inputs),
+            inputs,
+            rel.getRowType())
+        : of((Calc) rel, inputs, graph.read(((Calc) rel).getProgram(), inputs));
+  }
+
+  /** Returns a Calc's layer, given a node for each expression of its program. */
+  static Layer of(Calc calc, List<Expr> inputs, List<Expr> locals) {
+    RexLocalRef condition = calc.getProgram().getCondition();
+    return new Layer(
+        calc.getInput(),
+        inputs,
+        condition == null ? null : locals.get(condition.getIndex()),
+        calc.getProgram().getProjectList().stream().map(ref -> locals.get(ref.getIndex())).toList(),
+        calc.getRowType());
   }
 
   /** Returns the layer that does nothing to {@code rel}. */
@@ -124,7 +137,7 @@ public record Layer(
     return stack;
   }
 
-  /** Returns whether a column would be drawn on other rows, or computed twice, if inlined. */
+  /** Returns whether a column would run on other rows, or computed twice, if inlined. */
   public boolean namesUnstableValue(ReusePolicy policy) {
     return projects.stream()
         .anyMatch(
@@ -132,7 +145,7 @@ public record Layer(
                 column.stability() == Stability.VOLATILE
                     || (column.stability() == Stability.DYNAMIC
                         && !column.operands().isEmpty()
-                        && policy.isDear(column, leaf -> leaf.operands().isEmpty())));
+                        && policy.isCostly(column, leaf -> leaf.operands().isEmpty())));
   }
 
   public List<Expr> conjuncts() {

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.calcite.plan.Context;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPlanner;
@@ -85,12 +86,7 @@ public class MarkedCalc extends Calc {
   private Marks mark() {
     ExprGraph graph = new ExprGraph();
     List<Expr> locals = graph.read(program, graph.columns(program.getInputRowType()));
-    RexLocalRef condition = program.getCondition();
-    Verdict verdict =
-        Verdict.ofCalc(
-            condition == null ? null : locals.get(condition.getIndex()),
-            program.getProjectList().stream().map(ref -> locals.get(ref.getIndex())).toList(),
-            policy);
+    Verdict verdict = Layer.of(this, List.of(), locals).verdict(policy);
     return new Marks(
         refs(verdict.with(Verdict.Reuse.EAGER), locals),
         refs(verdict.with(Verdict.Reuse.LAZY), locals));

@@ -119,7 +119,8 @@ record Source(
       Set<Expr> computed =
           policy.alwaysRun(concat(layer.conjuncts(), layer.projects()), inputs::contains);
       computed.addAll(inputs);
-      // What is drawn here is a plain column further up, so that no use of it can be moved down.
+      // A non-deterministic value is a plain column further up, so that no use of it can be moved
+      // down.
       List<Expr> columns =
           layer.projects().stream()
               .map(column -> column.isStable() ? column : graph.column(column.type()))

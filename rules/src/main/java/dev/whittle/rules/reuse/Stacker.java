@@ -72,7 +72,7 @@ final class Stacker {
 
   /** Hoists for the stage made of the first {@code size} remaining expressions. */
   private void hoistFor(int size) {
-    while (remaining.subList(0, size).stream().anyMatch(e -> policy.isDear(e, leaf -> false))) {
+    while (remaining.subList(0, size).stream().anyMatch(e -> policy.isCostly(e, leaf -> false))) {
       Map<Expr, Expr> ready = withoutDependents(candidates(size));
       if (ready.isEmpty()) {
         return;
@@ -103,7 +103,7 @@ final class Stacker {
         for (Expr tested : Expr.postOrder(List.of(guard))) {
           if (always.contains(tested)
               && verdict.canKeep(tested)
-              && policy.isDear(tested, candidates::containsKey)) {
+              && policy.isCostly(tested, candidates::containsKey)) {
             candidates.put(tested, tested);
           }
         }

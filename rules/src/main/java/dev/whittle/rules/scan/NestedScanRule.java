@@ -2,7 +2,7 @@ package dev.whittle.rules.scan;
 
 import com.google.common.collect.Lists;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -10,11 +10,11 @@ import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
@@ -26,9 +26,6 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.StreamableTable;
-import org.apache.calcite.util.mapping.Mapping;
-import org.apache.calcite.util.mapping.MappingType;
-import org.apache.calcite.util.mapping.Mappings;
 import org.apiguardian.api.API;
 import org.immutables.value.Value;
 
@@ -65,13 +62,11 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
     return true;
   }
 
-  /** Runs this rule on a whole plan. Returns {@code rel} itself if no table in it takes paths. */
+  /** Returns whether a plan scans a table that takes paths. */
   @API(status = API.Status.INTERNAL)
-  public RelNode narrowScans(RelNode rel) {
-    if (RelOptUtil.findAllTables(rel).stream().noneMatch(NestedScanRule::takesPaths)) {
-      return rel;
-    }
-    return Passes.run(HepProgram.builder().addRuleInstance(this).build(), rel);
+  public static boolean hasWork(RelNode plan) {
+    return Plans.contains(
+        plan, rel -> rel instanceof TableScan scan && takesPaths(scan.getTable()));
   }
 
   @Override
@@ -152,20 +147,7 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
           project.getProjects().stream().map(column -> reads.rewrite(column, rex)).toList();
       return LogicalProject.create(input, project.getHints(), columns, top.getRowType(), Set.of());
     }
-    Aggregate aggregate = (Aggregate) top;
-    Mapping moves =
-        Mappings.create(
-            MappingType.PARTIAL_FUNCTION,
-            aggregate.getInput().getRowType().getFieldCount(),
-            input.getRowType().getFieldCount());
-    RelOptUtil.getAllFields(aggregate)
-        .forEach(column -> moves.set(column, reads.demand().positionOf(column)));
-    return aggregate.copy(
-        aggregate.getTraitSet(),
-        input,
-        Mappings.apply(moves, aggregate.getGroupSet()),
-        Mappings.apply2(moves, aggregate.getGroupSets()),
-        aggregate.getAggCallList().stream().map(call -> call.transform(moves)).toList());
+    return Plans.over((Aggregate) top, input, reads.demand()::positionOf);
   }
 
   /** Rule configuration. */

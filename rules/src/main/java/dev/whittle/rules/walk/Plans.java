@@ -1,9 +1,24 @@
 package dev.whittle.rules.walk;
 
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.util.mapping.Mapping;
+import org.apache.calcite.util.mapping.MappingType;
+import org.apache.calcite.util.mapping.Mappings;
 import org.apiguardian.api.API;
 
 /** Walks over plans. */
@@ -24,5 +39,53 @@ public final class Plans {
 
   public static boolean contains(RelNode rel, Predicate<RelNode> wanted) {
     return wanted.test(rel) || rel.getInputs().stream().anyMatch(input -> contains(input, wanted));
+  }
+
+  /** As {@link #bottomUp}, and also inside the sub-queries of expressions. */
+  public static RelNode everywhere(RelNode plan, UnaryOperator<RelNode> rewrite) {
+    RexShuttle inside = onSubQueries(query -> everywhere(query, rewrite));
+    return bottomUp(
+        plan,
+        rel ->
+            rewrite.apply(
+                rel instanceof Project || rel instanceof Filter || rel instanceof Join
+                    ? rel.accept(inside)
+                    : rel));
+  }
+
+  /** Returns a shuttle that rewrites the plan of each sub-query. */
+  public static RexShuttle onSubQueries(UnaryOperator<RelNode> rewrite) {
+    return new RexShuttle() {
+      @Override
+      public RexNode visitSubQuery(RexSubQuery original) {
+        RexSubQuery query = (RexSubQuery) super.visitSubQuery(original);
+        RelNode rewritten = rewrite.apply(query.rel);
+        return rewritten.equals(query.rel) ? query : query.clone(rewritten);
+      }
+    };
+  }
+
+  /** Returns each operator of a plan once, from the top down, also from inside a planner. */
+  public static Stream<RelNode> operators(RelNode plan) {
+    return Streams.stream(
+            Traverser.<RelNode>forGraph(rel -> rel.stripped().getInputs()).depthFirstPreOrder(plan))
+        .map(RelNode::stripped);
+  }
+
+  /** Copies an Aggregate onto an input in which its columns have moved. */
+  public static Aggregate over(Aggregate aggregate, RelNode input, IntUnaryOperator moved) {
+    Mapping moves =
+        Mappings.create(
+            MappingType.PARTIAL_FUNCTION,
+            aggregate.getInput().getRowType().getFieldCount(),
+            input.getRowType().getFieldCount());
+    RelOptUtil.getAllFields(aggregate)
+        .forEach(column -> moves.set(column, moved.applyAsInt(column)));
+    return aggregate.copy(
+        aggregate.getTraitSet(),
+        input,
+        Mappings.apply(moves, aggregate.getGroupSet()),
+        Mappings.apply2(moves, aggregate.getGroupSets()),
+        aggregate.getAggCallList().stream().map(call -> call.transform(moves)).toList());
   }
 }

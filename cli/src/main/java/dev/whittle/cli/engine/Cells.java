@@ -1,0 +1,123 @@
+package dev.whittle.cli.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigDecimal;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Struct;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.runtime.SqlFunctions;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/** Reads rows as text. JDBC's own text shows a date inside a struct or a map as a number. */
+@API(status = API.Status.INTERNAL)
+public final class Cells {
+  private final ResultSet rows;
+  private final List<RelDataTypeField> columns;
+
+  Cells(ResultSet rows, List<RelDataTypeField> columns) {
+    this.rows = rows;
+    this.columns = columns;
+  }
+
+  public List<String> labels() throws SQLException {
+    List<String> labels = new ArrayList<>();
+    for (int column = 1; column <= rows.getMetaData().getColumnCount(); column++) {
+      labels.add(rows.getMetaData().getColumnLabel(column));
+    }
+    return labels;
+  }
+
+  public boolean next() throws SQLException {
+    return rows.next();
+  }
+
+  /** Returns the values of the current row. */
+  public List<@Nullable String> read() throws SQLException {
+    List<@Nullable String> cells = new ArrayList<>();
+    for (int i = 0; i < rows.getMetaData().getColumnCount(); i++) {
+      if (i < columns.size() && hasFields(columns.get(i).getType())) {
+        Object value = rows.getObject(i + 1);
+        cells.add(value == null ? null : text(value, columns.get(i).getType()));
+      } else {
+        cells.add(rows.getString(i + 1));
+      }
+    }
+    return cells;
+  }
+
+  /** An array of arrays is left to JDBC, which cannot hand one over if it holds a NULL. */
+  private static boolean hasFields(RelDataType type) {
+    RelDataType value = type.getComponentType() != null ? type.getComponentType() : type;
+    return value.isStruct() || value.getValueType() != null;
+  }
+
+  private static String text(@Nullable Object value, RelDataType type) {
+    if (value instanceof Map<?, ?> map && type.getKeyType() != null) {
+      return map.entrySet().stream()
+          .map(
+              entry ->
+                  text(entry.getKey(), requireNonNull(type.getKeyType()))
+                      + "="
+                      + text(entry.getValue(), requireNonNull(type.getValueType())))
+          .collect(joining(", ", "{", "}"));
+    }
+    List<?> parts = parts(value);
+    if (parts != null && type.isStruct()) {
+      return IntStream.range(0, parts.size())
+          .mapToObj(i -> text(parts.get(i), type.getFieldList().get(i).getType()))
+          .collect(joining(", ", "{", "}"));
+    }
+    if (parts != null) {
+      RelDataType element = type.getComponentType() != null ? type.getComponentType() : type;
+      return parts.stream().map(part -> text(part, element)).collect(joining(", ", "[", "]"));
+    }
+    if (value instanceof Time time) {
+      return number(SqlFunctions.toInt(time), type);
+    }
+    if (value instanceof Timestamp timestamp) {
+      return number(SqlFunctions.toLong(timestamp), type);
+    }
+    return value instanceof Number number ? number(number, type) : String.valueOf(value);
+  }
+
+  private static @Nullable List<?> parts(@Nullable Object value) {
+    try {
+      if (value instanceof Struct struct) {
+        return parts(struct.getAttributes());
+      }
+      if (value instanceof Array array) {
+        return parts(array.getArray());
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+    if (value instanceof Object[] array) {
+      return Arrays.asList(array);
+    }
+    return value instanceof List<?> list ? list : null;
+  }
+
+  private static String number(Number number, RelDataType type) {
+    return switch (type.getSqlTypeName()) {
+      case DATE -> DateTimeUtils.unixDateToString(number.intValue());
+      case TIME -> DateTimeUtils.unixTimeToString(number.intValue(), type.getPrecision());
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          DateTimeUtils.unixTimestampToString(number.longValue(), type.getPrecision());
+      default -> number instanceof BigDecimal decimal ? decimal.toPlainString() : number.toString();
+    };
+  }
+}

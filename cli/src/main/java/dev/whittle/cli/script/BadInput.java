@@ -1,0 +1,26 @@
+package dev.whittle.cli.script;
+
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apiguardian.api.API;
+
+/** A fault in what the user gave, with a message that is fit to show as it is. */
+@API(status = API.Status.INTERNAL)
+public final class BadInput extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final SqlParserPos position;
+
+  public BadInput(String message) {
+    this(SqlParserPos.ZERO, message);
+  }
+
+  public BadInput(SqlParserPos position, String message) {
+    super(message);
+    this.position = position;
+  }
+
+  Problem problem() {
+    return new Problem(
+        position.getLineNum(), position.getColumnNum(), String.valueOf(getMessage()));
+  }
+}

@@ -1,0 +1,102 @@
+package dev.whittle.cli.script;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.calcite.avatica.util.Quoting;
+import org.apiguardian.api.API;
+
+/**
+ * Cuts a file into statements. Calcite can parse a list of them, but gives up on all for an error
+ * in one.
+ */
+@API(status = API.Status.INTERNAL)
+public final class Script {
+  private static final int MAX_MEGABYTES = 32;
+
+  private static final String SKIPPED = "[\\s\\h]++|(?:--|//)[^\\n]*+|/\\*.*?\\*/";
+  private static final String QUOTED =
+      "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\"|`[^`]*+`";
+  private static final String BRACKETED = "\\[[^]]*+]";
+  private static final String BACKSLASHED = "'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"";
+  private static final Pattern ODD_SPACE = Pattern.compile("[\\h&&[^ \\t]]");
+
+  private Script() {}
+
+  /** Reads a file, or standard input for {@code -}. */
+  public static List<Statement> read(Path path, Quoting quoting) {
+    boolean piped = path.toString().equals("-");
+    String name = piped ? "<stdin>" : path.toString();
+    try (InputStream in = piped ? System.in : Files.newInputStream(path)) {
+      byte[] bytes = in.readNBytes((MAX_MEGABYTES << 20) + 1);
+      if (bytes.length > MAX_MEGABYTES << 20) {
+        throw new BadInput(
+            name
+                + ": a script may have "
+                + MAX_MEGABYTES
+                + " MB at most; give large data as Parquet, with --table");
+      }
+      return split(name, UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString(), quoting);
+    } catch (CharacterCodingException e) {
+      throw new BadInput(name + ": not UTF-8 text; save the file as UTF-8");
+    } catch (NoSuchFileException e) {
+      throw new BadInput(name + ": no such file");
+    } catch (IOException e) {
+      throw new BadInput(name + ": cannot read the file: " + Problem.of(e).message());
+    }
+  }
+
+  static List<Statement> split(String file, String saved, Quoting quoting) {
+    String text = saved.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n") + "\n;";
+    List<Statement> statements = new ArrayList<>();
+    Matcher token = tokens(quoting).matcher(text);
+    StringBuilder sql = new StringBuilder(text);
+    int start = -1;
+    int end = 0;
+    int line = 1;
+    int counted = 0;
+    while (token.find()) {
+      if (text.charAt(token.start()) != ';') {
+        if (token.start("skipped") < 0) {
+          start = start < 0 ? token.start() : start;
+          end = token.end();
+        } else {
+          // SQL pasted from a page has no-break spaces, which Calcite takes for letters.
+          ODD_SPACE
+              .matcher(text)
+              .region(token.start(), token.end())
+              .results()
+              .forEach(space -> sql.setCharAt(space.start(), ' '));
+        }
+      } else if (start >= 0) {
+        line += (int) text.substring(counted, start).chars().filter(c -> c == '\n').count();
+        counted = start;
+        int column = start - text.lastIndexOf('\n', start);
+        statements.add(new Statement(file, line, column, sql.substring(start, end)));
+        start = -1;
+      }
+    }
+    return statements;
+  }
+
+  /** A quote or a comment that is never closed counts as one character, for Calcite to report. */
+  private static Pattern tokens(Quoting quoting) {
+    String quoted =
+        switch (quoting) {
+          case BRACKET -> BRACKETED + "|" + QUOTED;
+          case BACK_TICK_BACKSLASH -> BACKSLASHED + "|" + QUOTED;
+          default -> QUOTED;
+        };
+    return Pattern.compile("(?<skipped>" + SKIPPED + ")|" + quoted + "|\\w++|.", Pattern.DOTALL);
+  }
+}

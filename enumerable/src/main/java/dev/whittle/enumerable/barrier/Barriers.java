@@ -1,0 +1,59 @@
+package dev.whittle.enumerable.barrier;
+
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.nested.CorrelatedLeaves;
+import dev.whittle.rules.reuse.CalcStackRule;
+import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rules.reuse.MarkedCalc;
+import dev.whittle.rules.walk.Plans;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.rel.RelNode;
+import org.apiguardian.api.API;
+
+/** Puts up and takes down the barriers that keep Calcite's rules from moving or copying a call. */
+@API(status = API.Status.INTERNAL)
+public final class Barriers {
+  private static final int MAX_TREE_SIZE = 100_000;
+
+  private Barriers() {}
+
+  public static RelNode raise(RelNode plan) {
+    return ExpressionBarriers.protect(
+        Barrier.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(plan))));
+  }
+
+  /** Returns a plan without its barriers. */
+  public static RelNode remove(RelNode rel) {
+    return ExpressionBarriers.open(Plans.bottomUp(rel, Barrier::strip));
+  }
+
+  /** Calcite spells a Calc out as trees, which takes for ever if it shares deeply. */
+  private static RelNode stackHugeCalcs(RelNode rel) {
+    if (!Plans.contains(rel, Barriers::isHugeAsTree)) {
+      return rel;
+    }
+    CalcStackRule stack =
+        CalcStackRule.Config.DEFAULT
+            .withOperandSupplier(
+                b -> b.operand(MarkedCalc.class).predicate(Barriers::isHugeAsTree).anyInputs())
+            .as(CalcStackRule.Config.class)
+            .toRule();
+    return Passes.together(List.of(stack), rel);
+  }
+
+  private static boolean isHugeAsTree(RelNode rel) {
+    if (!(rel instanceof MarkedCalc)) {
+      return false;
+    }
+    Map<Expr, Double> sizes = new HashMap<>();
+    for (Expr expr : Expr.postOrder(Layer.read(new ExprGraph(), rel).roots())) {
+      sizes.put(
+          expr, 1 + expr.operands().stream().mapToDouble(e -> sizes.getOrDefault(e, 0d)).sum());
+    }
+    return sizes.values().stream().anyMatch(size -> size > MAX_TREE_SIZE);
+  }
+}

@@ -1,0 +1,145 @@
+package dev.whittle.enumerable.codegen;
+
+import dev.whittle.rex.Expr;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.BlockStatement;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.GotoStatement;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.linq4j.tree.Statement;
+import org.apiguardian.api.API;
+
+/** Statements of a generated method, kept in the order in which they are added. */
+@API(status = API.Status.INTERNAL)
+public final class Block {
+  private final GeneratedClass owner;
+  private final List<Statement> statements = new ArrayList<>();
+
+  /** The number of expression nodes in the whole method; nested blocks share the counter. */
+  private final int[] size;
+
+  /** The columns that are already in locals of this block, or of one around it. */
+  private final Map<Expr, Value> columns;
+
+  Block(GeneratedClass owner) {
+    this(owner, new int[1], Map.of());
+  }
+
+  private Block(GeneratedClass owner, int[] size, Map<Expr, Value> columns) {
+    this.columns = new HashMap<>(columns);
+    this.owner = owner;
+    this.size = size;
+  }
+
+  /** Returns how many expression nodes the method holds. */
+  int size() {
+    return size[0];
+  }
+
+  /** Counts code that is as large as {@code nodes} expression nodes. */
+  public void grow(int nodes) {
+    size[0] += nodes;
+  }
+
+  /** Reads a column, unless a local in scope already holds it. */
+  Value column(Expr column, RowReader row) {
+    return columns.computeIfAbsent(column, key -> row.read(column, this));
+  }
+
+  public void add(Statement statement) {
+    statements.add(statement);
+  }
+
+  public void run(Expression expression) {
+    add(Expressions.statement(expression));
+  }
+
+  public void assign(Expression target, Expression value) {
+    run(Expressions.assign(target, value));
+  }
+
+  public void returns(Expression value) {
+    add(Expressions.return_(null, value));
+  }
+
+  /** Declares a final local. */
+  public ParameterExpression let(String name, Expression value) {
+    ParameterExpression local = Expressions.parameter(value.type, owner.name(name));
+    add(Expressions.declare(Modifier.FINAL, local, value));
+    return local;
+  }
+
+  /** Declares a local that may be assigned again. */
+  public ParameterExpression variable(String name, Type type, Expression initial) {
+    ParameterExpression local = Expressions.parameter(type, owner.name(name));
+    add(Expressions.declare(0, local, initial));
+    return local;
+  }
+
+  /** Declares a local that starts as zero, false or null. */
+  public ParameterExpression variable(String name, Type type) {
+    return variable(name, type, Value.zero(type));
+  }
+
+  public BlockStatement nested(Consumer<Block> body) {
+    Block inner = new Block(owner, size, columns);
+    body.accept(inner);
+    return inner.build();
+  }
+
+  public void when(Expression test, Consumer<Block> then) {
+    if (test.equals(Value.TRUE)) {
+      then.accept(this);
+    } else {
+      add(Expressions.ifThen(test, nested(then)));
+    }
+  }
+
+  public void when(Expression test, Consumer<Block> then, Consumer<Block> otherwise) {
+    add(Expressions.ifThenElse(test, nested(then), nested(otherwise)));
+  }
+
+  /**
+   * Adds what one of Calcite's generators writes, and returns the expression that it gives.
+   *
+   * @param optimize whether to inline temporaries. Calcite then also moves any operation on
+   *     literals to a static field, where it runs whether or not a row needs it.
+   */
+  Expression splice(boolean optimize, Function<BlockBuilder, Expression> generator) {
+    BlockBuilder builder = builder(optimize);
+    builder.add(Expressions.return_(null, generator.apply(builder)));
+    List<Statement> written = builder.toBlock().statements;
+    statements.addAll(written.subList(0, written.size() - 1));
+    return Objects.requireNonNull(((GotoStatement) written.get(written.size() - 1)).expression);
+  }
+
+  /** Adds the statements that one of Calcite's generators writes. */
+  void splice(Consumer<BlockBuilder> generator) {
+    BlockBuilder builder = builder(true);
+    generator.accept(builder);
+    statements.addAll(builder.toBlock().statements);
+  }
+
+  private BlockBuilder builder(boolean optimize) {
+    return new BlockBuilder(optimize) {
+      @Override
+      public String newName(String suggestion) {
+        return owner.name(suggestion);
+      }
+    };
+  }
+
+  BlockStatement build() {
+    return Expressions.block(statements);
+  }
+}

@@ -1,0 +1,16 @@
+package dev.whittle.enumerable.codegen;
+
+import dev.whittle.rex.Expr;
+import java.util.List;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apiguardian.api.API;
+
+/** Where compiled expressions get their columns. */
+@API(status = API.Status.INTERNAL)
+public interface RowReader {
+  /** Returns the parameters that every method needs in order to read a column. */
+  List<ParameterExpression> parameters();
+
+  /** Reads a leaf that was made by {@link dev.whittle.rex.ExprGraph#column}. */
+  Value read(Expr column, Block block);
+}

@@ -1,0 +1,54 @@
+package dev.whittle.enumerable.operator;
+
+import java.util.List;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands for a DISTINCT aggregate while Volcano plans, and becomes an Expand afterwards. So Volcano
+ * can still push the whole aggregate to a source, and its merge rules never see the Expand's
+ * guards.
+ */
+@API(status = API.Status.INTERNAL)
+public final class PendingAggregate extends Aggregate implements EnumerableRel {
+  private PendingAggregate(
+      RelTraitSet traits,
+      RelNode input,
+      ImmutableBitSet groupSet,
+      @Nullable List<ImmutableBitSet> groupSets,
+      List<AggregateCall> calls) {
+    super(input.getCluster(), traits, List.of(), input, groupSet, groupSets, calls);
+  }
+
+  public static PendingAggregate of(Aggregate aggregate) {
+    return new PendingAggregate(
+        aggregate.getCluster().traitSetOf(EnumerableConvention.INSTANCE),
+        Conversion.input(aggregate),
+        aggregate.getGroupSet(),
+        aggregate.getGroupSets(),
+        aggregate.getAggCallList());
+  }
+
+  @Override
+  public PendingAggregate copy(
+      RelTraitSet traits,
+      RelNode input,
+      ImmutableBitSet groupSet,
+      @Nullable List<ImmutableBitSet> groupSets,
+      List<AggregateCall> calls) {
+    return new PendingAggregate(traits, input, groupSet, groupSets, calls);
+  }
+
+  @Override
+  public Result implement(EnumerableRelImplementor implementor, Prefer prefer) {
+    throw new IllegalStateException("A pending aggregate must be expanded before it runs");
+  }
+}

@@ -1,0 +1,88 @@
+package dev.whittle.enumerable.plan;
+
+import dev.whittle.enumerable.barrier.Barrier;
+import dev.whittle.enumerable.barrier.NeedlessCallsRule;
+import dev.whittle.enumerable.match.nfa.Budget;
+import dev.whittle.enumerable.operator.CompiledAggregate;
+import dev.whittle.enumerable.operator.CompiledExpand;
+import dev.whittle.enumerable.operator.Conversion;
+import dev.whittle.enumerable.operator.PendingAggregate;
+import dev.whittle.enumerable.workaround.EmptyTotals;
+import dev.whittle.enumerable.workaround.SortedWindows;
+import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.expand.AggregateExpandRule;
+import dev.whittle.rules.expand.LogicalExpand;
+import dev.whittle.rules.program.BorrowedPlanner;
+import dev.whittle.rules.program.RuleChoice;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.calcite.adapter.enumerable.EnumerableRules;
+import org.apache.calcite.plan.RelOptLattice;
+import org.apache.calcite.plan.RelOptMaterialization;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.tools.Program;
+
+/** Runs the caller's cost-based planner, with rules for Whittle's operators lent to it. */
+record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Program {
+  private static final RelOptRule EXPAND_TO_ENUMERABLE =
+      Conversion.rule(
+          "CompiledExpandRule",
+          LogicalExpand.class,
+          expand -> true,
+          expand -> CompiledExpand.of(expand, Conversion.input(expand)));
+
+  @Override
+  public RelNode run(
+      RelOptPlanner planner,
+      RelNode rel,
+      RelTraitSet required,
+      List<RelOptMaterialization> views,
+      List<RelOptLattice> lattices) {
+    try (BorrowedPlanner rules = new BorrowedPlanner(planner)) {
+      Pruning.keepLeavesBelowSorts(rules, rel, choice);
+      // That rule runs the argument of SUM(CASE WHEN c THEN f(x) END) on every row.
+      rules.replace(CoreRules.AGGREGATE_CASE_TO_FILTER);
+      rules.add(EXPAND_TO_ENUMERABLE);
+      rules.add(Barrier.TO_ENUMERABLE);
+      rules.add(NeedlessCallsRule.INSTANCE);
+      SortedWindows.keep(rules);
+      rules.replace(EnumerableRules.ENUMERABLE_MATCH_RULE);
+      rules.add(Matches.toEnumerable(choice.policy(), limits));
+      if (choice.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {
+        takeOverDistinctAggregates(rules);
+        EmptyTotals.keep(rules);
+      }
+      views.forEach(planner::addMaterialization);
+      lattices.forEach(planner::addLattice);
+      planner.setRoot(rel);
+      planner.setRoot(
+          rel.getTraitSet().equals(required) ? rel : planner.changeTraits(rel, required));
+      return planner.chooseDelegate().findBestExp();
+    }
+  }
+
+  /** Leaves to Calcite's rule only the DISTINCT aggregates that Whittle does not expand. */
+  private void takeOverDistinctAggregates(BorrowedPlanner rules) {
+    AggregateExpandRule expand = choice.expand();
+    Predicate<Aggregate> isOurs = rel -> rel.containsDistinctCall() && expand.accepts(rel);
+    rules.add(
+        Conversion.rule(
+            "PendingAggregateRule",
+            LogicalAggregate.class,
+            rel -> isOurs.test(rel) && CompiledAggregate.hasImplementors(rel),
+            PendingAggregate::of));
+    rules.replace(
+        CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES,
+        CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES
+            .config
+            .withOperandSupplier(
+                b -> b.operand(LogicalAggregate.class).predicate(isOurs.negate()).anyInputs())
+            .toRule());
+  }
+}

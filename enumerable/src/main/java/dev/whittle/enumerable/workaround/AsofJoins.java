@@ -1,0 +1,35 @@
+package dev.whittle.enumerable.workaround;
+
+import java.util.Objects;
+import org.apache.calcite.adapter.enumerable.EnumerableAsofJoin;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexUtil;
+import org.apiguardian.api.API;
+
+/**
+ * Mends Calcite's ASOF join. It takes the closest candidate only if the match condition begins with
+ * the right side, and otherwise the farthest.
+ */
+@API(status = API.Status.INTERNAL)
+public final class AsofJoins {
+  private AsofJoins() {}
+
+  /** Turns {@code l.t >= r.t} into {@code r.t <= l.t}. */
+  public static RelNode mend(RelNode rel) {
+    if (!(rel instanceof EnumerableAsofJoin join)
+        || !(join.getMatchCondition() instanceof RexCall match)
+        || !(match.getOperands().get(0) instanceof RexInputRef first)
+        || first.getIndex() >= join.getLeft().getRowType().getFieldCount()) {
+      return rel;
+    }
+    return EnumerableAsofJoin.create(
+        join.getLeft(),
+        join.getRight(),
+        join.getCondition(),
+        Objects.requireNonNull(RexUtil.invert(rel.getCluster().getRexBuilder(), match)),
+        join.getVariablesSet(),
+        join.getJoinType());
+  }
+}

@@ -1,0 +1,64 @@
+package dev.whittle.enumerable.workaround;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import org.apache.calcite.adapter.enumerable.EnumerableCalc;
+import org.apache.calcite.adapter.enumerable.EnumerableRules;
+import org.apache.calcite.adapter.enumerable.EnumerableWindow;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.convert.ConverterRule;
+import org.apache.calcite.rel.logical.LogicalWindow;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexProgramBuilder;
+import org.apache.calcite.util.Util;
+import org.apiguardian.api.API;
+
+/** Mends a Window that has NULL among its constants. Calcite has no Java for {@code MAX(NULL)}. */
+@API(status = API.Status.INTERNAL)
+public final class NullWindowArguments {
+  private NullWindowArguments() {}
+
+  /** Makes the constants columns. A Window numbers them after its input, so no reference moves. */
+  public static RelNode mend(RelNode rel) {
+    if (!(rel instanceof EnumerableWindow window)
+        || window.constants.stream().noneMatch(RexLiteral::isNull)) {
+      return rel;
+    }
+    RexBuilder rex = rel.getCluster().getRexBuilder();
+    int width = window.getInput().getRowType().getFieldCount();
+    RexProgramBuilder below = new RexProgramBuilder(window.getInput().getRowType(), rex);
+    below.addIdentity();
+    window.constants.forEach(constant -> below.addProject(constant, null));
+    RelNode input = EnumerableCalc.create(window.getInput(), below.getProgram());
+    List<RelDataTypeField> fields = rel.getRowType().getFieldList();
+    RelDataType row =
+        rex.getTypeFactory()
+            .builder()
+            .addAll(input.getRowType().getFieldList())
+            .addAll(Util.skip(fields, width))
+            .uniquify()
+            .build();
+    RelNode wider =
+        requireNonNull(
+            ((ConverterRule) EnumerableRules.ENUMERABLE_WINDOW_RULE)
+                .convert(
+                    LogicalWindow.create(
+                        rel.getTraitSet().replace(Convention.NONE),
+                        input,
+                        List.of(),
+                        row,
+                        window.groups)));
+    RexProgramBuilder above = new RexProgramBuilder(row, rex);
+    fields.forEach(
+        field ->
+            above.addProject(
+                field.getIndex() + (field.getIndex() < width ? 0 : window.constants.size()),
+                field.getName()));
+    return EnumerableCalc.create(wider, above.getProgram());
+  }
+}

@@ -1,0 +1,50 @@
+package dev.whittle.rules.program;
+
+import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.match.MatchRules;
+import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.scan.NestedScanRule;
+import dev.whittle.rules.walk.Plans;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Match;
+import org.apiguardian.api.API;
+
+/** The phases of the logical rules. A host with phases of its own puts these among them. */
+@API(status = API.Status.INTERNAL)
+public record Phases(RuleChoice choice) {
+  /** Returns all of them, in order. */
+  public Pipeline all() {
+    return new Pipeline(
+        Phase.of("row patterns", this::rowPatterns),
+        Phase.of("nested fields", this::nestedFields),
+        Phase.of("nested scans", this::nestedScans),
+        Phase.of(
+            "share calls", plan -> inTurn(plan, choice.share(), choice.carry(), choice.share())),
+        Phase.of("expand aggregates", plan -> inTurn(plan, choice.expand(), choice.hoist())),
+        Phase.of(
+            "prune new columns",
+            plan -> inTurn(plan, NestedRules.PROJECT_TRANSPOSE, choice.share())));
+  }
+
+  public RelNode rowPatterns(RelNode plan) {
+    return Plans.contains(plan, Match.class::isInstance)
+        ? inTurn(plan, MatchRules.all().toArray(RelOptRule[]::new))
+        : plan;
+  }
+
+  public RelNode nestedFields(RelNode plan) {
+    return NestedRules.prune(plan, choice::isEnabled);
+  }
+
+  public RelNode nestedScans(RelNode plan) {
+    return NestedScanRule.hasWork(plan)
+        ? inTurn(plan, NestedScanRule.Config.DEFAULT.toRule())
+        : plan;
+  }
+
+  private RelNode inTurn(RelNode plan, RelOptRule... rules) {
+    return Passes.inTurn(Stream.of(rules).filter(choice::isEnabled).toList(), plan);
+  }
+}

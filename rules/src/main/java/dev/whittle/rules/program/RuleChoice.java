@@ -1,0 +1,126 @@
+package dev.whittle.rules.program;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.expand.AggregateExpandRule;
+import dev.whittle.rules.expand.ExpandHoistRule;
+import dev.whittle.rules.match.MatchLazyRule;
+import dev.whittle.rules.match.MatchRules;
+import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.reuse.CalcCarryRule;
+import dev.whittle.rules.reuse.CalcMarkRule;
+import dev.whittle.rules.reuse.CalcStackRule;
+import dev.whittle.rules.scan.NestedScanRule;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptRule;
+import org.apiguardian.api.API;
+
+/** What a program does: which rules run, under which policy, and what the engine can run. */
+public final class RuleChoice {
+  /** Every rule under the default policy, for an engine with every {@link Capability}. */
+  public static final RuleChoice DEFAULT =
+      new RuleChoice(ReusePolicy.DEFAULT, Set.of(), Set.of(Capability.values()));
+
+  private final ReusePolicy policy;
+  private final Set<String> disabled;
+  private final Set<Capability> capabilities;
+
+  private RuleChoice(ReusePolicy policy, Set<String> disabled, Set<Capability> capabilities) {
+    this.policy = policy;
+    this.disabled = disabled;
+    this.capabilities = capabilities;
+  }
+
+  /** Returns a choice with another policy. */
+  public RuleChoice withPolicy(ReusePolicy policy) {
+    return new RuleChoice(policy, disabled, capabilities);
+  }
+
+  /** Returns a choice for an engine that has just these capabilities. */
+  public RuleChoice withCapabilities(Capability... capabilities) {
+    return new RuleChoice(policy, disabled, ImmutableSet.copyOf(capabilities));
+  }
+
+  /**
+   * Returns a choice with the rules of some names switched off.
+   *
+   * @throws IllegalArgumentException if Whittle has no rule of such a name
+   */
+  public RuleChoice without(Collection<String> names) {
+    if (names.isEmpty()) {
+      return this;
+    }
+    List<String> known = rules().stream().map(RelOptRule::toString).toList();
+    for (String name : names) {
+      checkArgument(
+          known.contains(name),
+          "There is no rule '%s'. The rules are %s",
+          name,
+          String.join(", ", known));
+    }
+    return new RuleChoice(
+        policy,
+        ImmutableSet.<String>builder().addAll(disabled).addAll(names).build(),
+        capabilities);
+  }
+
+  /** Returns the policy. */
+  public ReusePolicy policy() {
+    return policy;
+  }
+
+  /** Returns whether a rule is switched on, and the engine can run what it makes. */
+  public boolean isEnabled(RelOptRule rule) {
+    Capability needed =
+        rule instanceof CalcMarkRule
+            ? Capability.MARKED_CALC
+            : rule instanceof AggregateExpandRule || rule instanceof ExpandHoistRule
+                ? Capability.EXPAND
+                : rule instanceof MatchLazyRule
+                    ? Capability.MARKED_MATCH
+                    : rule.equals(NestedRules.UNNEST_TRANSPOSE) ? Capability.JAVA_FUNCTIONS : null;
+    return !disabled.contains(rule.toString()) && (needed == null || capabilities.contains(needed));
+  }
+
+  private List<RelOptRule> rules() {
+    return ImmutableList.<RelOptRule>builder()
+        .addAll(NestedRules.all())
+        .add(NestedScanRule.Config.DEFAULT.toRule(), mark(), stack(), carry(), expand(), hoist())
+        .addAll(MatchRules.all())
+        .build();
+  }
+
+  /** Returns the rule that shares calls in the form that the engine can run. */
+  RelOptRule share() {
+    return capabilities.contains(Capability.MARKED_CALC) ? mark() : stack();
+  }
+
+  CalcStackRule stack() {
+    return CalcStackRule.Config.DEFAULT.withPolicy(policy).toRule();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public CalcMarkRule mark() {
+    return CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public CalcCarryRule carry() {
+    return CalcCarryRule.Config.DEFAULT.withPolicy(policy).toRule();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public AggregateExpandRule expand() {
+    return AggregateExpandRule.Config.DEFAULT.withPolicy(policy).toRule();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public ExpandHoistRule hoist() {
+    return ExpandHoistRule.Config.DEFAULT.withPolicy(policy).toRule();
+  }
+}

@@ -1,7 +1,6 @@
 package dev.whittle.enumerable.jdbc;
 
 import com.google.common.base.Throwables;
-import com.google.uzaygezen.core.Query;
 import dev.whittle.enumerable.match.sql.MatchViews;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.enumerable.workaround.Decorrelation;
@@ -12,7 +11,6 @@ import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.interpreter.BindableConvention;
 import org.apache.calcite.jdbc.CalciteConnection;
-import org.apache.calcite.plan.Context;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;

@@ -50,7 +50,7 @@ final class CarriedCalls {
   private static boolean keepsNull(Expr value) {
     return UserFunctions.givesPrimitive(value.template())
         || (value.type().isNullable()
-            && (value.template() instanceof RexCall call && UserFunctions.isCalledBy(call)
+            && ((value.template() instanceof RexCall call && UserFunctions.isCalledBy(call))
                 || Expr.postOrder(List.of(value)).stream()
                     .noneMatch(part -> FieldPath.isNested(part.type()))));
   }

@@ -19,6 +19,19 @@ import org.apiguardian.api.API;
  */
 @API(status = API.Status.INTERNAL)
 public final class Expr {
+  private static final Set<SqlKind> TESTS =
+      Set.of(
+          SqlKind.AND,
+          SqlKind.OR,
+          SqlKind.NOT,
+          SqlKind.SEARCH,
+          SqlKind.IS_NULL,
+          SqlKind.IS_NOT_NULL,
+          SqlKind.IS_TRUE,
+          SqlKind.IS_NOT_TRUE,
+          SqlKind.IS_FALSE,
+          SqlKind.IS_NOT_FALSE);
+
   private final RexNode template;
   private final List<Expr> operands;
   private final Stability stability;
@@ -141,5 +154,33 @@ public final class Expr {
   @Override
   public String toString() {
     return describe(List.of());
+  }
+
+  /** Returns whether this only reads, compares and combines values, and so may run on any row. */
+  public boolean cannotFail() {
+    return postOrder(List.of(this)).stream().allMatch(Expr::isHarmlessStep);
+  }
+
+  boolean isHarmlessStep() {
+    return isStable()
+        && (!isComputed()
+            || kind() == SqlKind.FIELD_ACCESS
+            || kind().belongsTo(SqlKind.BINARY_COMPARISON)
+            || TESTS.contains(kind()));
+  }
+
+  /**
+   * As {@link #columnName()}, with the first column that is read, given the graph's column names.
+   */
+  public String columnName(List<String> columnNames) {
+    Expr value = kind() == SqlKind.CASE ? operands.get(1) : this;
+    String column =
+        postOrder(List.of(value)).stream()
+            .filter(
+                e -> e.template instanceof RexInputRef ref && ref.getIndex() < columnNames.size())
+            .findFirst()
+            .map(e -> e.describe(columnNames))
+            .orElse("value");
+    return value.isComputed() ? columnName() + "_" + column : "$" + column;
   }
 }

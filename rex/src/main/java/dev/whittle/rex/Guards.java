@@ -28,19 +28,6 @@ public final class Guards {
 
   private static final int MAX_TESTS = 8;
 
-  private static final Set<SqlKind> TESTS =
-      Set.of(
-          SqlKind.AND,
-          SqlKind.OR,
-          SqlKind.NOT,
-          SqlKind.SEARCH,
-          SqlKind.IS_NULL,
-          SqlKind.IS_NOT_NULL,
-          SqlKind.IS_TRUE,
-          SqlKind.IS_NOT_TRUE,
-          SqlKind.IS_FALSE,
-          SqlKind.IS_NOT_FALSE);
-
   private final ExprBuilder builder;
   private final ReusePolicy policy;
   private final Set<Expr> always;
@@ -82,12 +69,7 @@ public final class Guards {
   }
 
   private boolean isHarmless(Expr node) {
-    return node.isStable()
-        && (always.contains(node)
-            || !node.isComputed()
-            || node.kind() == SqlKind.FIELD_ACCESS
-            || node.kind().belongsTo(SqlKind.BINARY_COMPARISON)
-            || TESTS.contains(node.kind()));
+    return (node.isStable() && always.contains(node)) || node.isHarmlessStep();
   }
 
   private List<List<Expr>> pathsTo(Expr expr) {

@@ -68,6 +68,11 @@ public final class RexWriter {
     }
   }
 
+  /** Has {@code expr} written as {@code ref} from now on. */
+  public void name(Expr expr, RexNode ref) {
+    written.put(expr, ref);
+  }
+
   public List<RexNode> write(List<Expr> exprs) {
     List<RexNode> nodes = new ArrayList<>();
     for (Expr expr : exprs) {

@@ -32,6 +32,11 @@ record Duel(double stockMillis, double ratio, double noise) {
 
   /** The first third of the time is for the JIT. */
   static Duel of(Job stock, Job whittle, Duration time) throws SQLException {
+    return of(stock, whittle, time, CLOCK);
+  }
+
+  /** As above, with the jobs timed by a clock that may run for only a part of each. */
+  static Duel of(Job stock, Job whittle, Duration time, LongSupplier clock) throws SQLException {
     long start = CLOCK.getAsLong();
     do {
       stock.run();
@@ -41,8 +46,8 @@ record Duel(double stockMillis, double ratio, double noise) {
     List<Double> ratios = new ArrayList<>();
     while (ratios.size() < FEWEST_PAIRS || CLOCK.getAsLong() - start < time.toNanos()) {
       boolean stockLeads = ratios.size() % 2 == 0;
-      double first = millis(stockLeads ? stock : whittle);
-      double second = millis(stockLeads ? whittle : stock);
+      double first = millis(stockLeads ? stock : whittle, clock);
+      double second = millis(stockLeads ? whittle : stock, clock);
       stockTimes.add(stockLeads ? first : second);
       ratios.add(stockLeads ? second / first : first / second);
     }
@@ -50,10 +55,10 @@ record Duel(double stockMillis, double ratio, double noise) {
         Quantiles.median().compute(stockTimes), Quantiles.median().compute(ratios), noise(ratios));
   }
 
-  private static double millis(Job job) throws SQLException {
-    long start = CLOCK.getAsLong();
+  private static double millis(Job job, LongSupplier clock) throws SQLException {
+    long start = clock.getAsLong();
     job.run();
-    return (CLOCK.getAsLong() - start) / 1e6;
+    return (clock.getAsLong() - start) / 1e6;
   }
 
   /** The true median lies within about the square root of n ranks of the sample's. */

@@ -1,6 +1,6 @@
 package dev.whittle.enumerable.barrier;
 
-import dev.whittle.enumerable.operator.Conversion;
+import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.nested.Transparent;
 import dev.whittle.rules.walk.Plans;
@@ -39,7 +39,7 @@ import org.apiguardian.api.API;
 @API(status = API.Status.INTERNAL)
 public class Barrier extends SingleRel implements Transparent {
   public static final RelOptRule TO_ENUMERABLE =
-      Conversion.rule(
+      ToEnumerable.rule(
           "BarrierRule",
           Barrier.class,
           barrier -> true,

@@ -2,6 +2,7 @@ package dev.whittle.enumerable.barrier;
 
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
+import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -174,7 +175,10 @@ public final class ExpressionBarriers {
       }
       boolean isLogic =
           LOGIC.contains(call.getKind())
-              || (enclosingFunctions > 0 && SqlTypeUtil.isBoolean(call.getType()));
+              || (enclosingFunctions > 0
+                  && SqlTypeUtil.isBoolean(call.getType())
+                  && !(call.getOperator() instanceof SqlUserDefinedFunction)
+                  && FieldPath.readBy(call) == null);
       if (isLogic && (enclosingFunctions > 0 || callsUserFunction(call))) {
         Set<RexNode> certain = new HashSet<>();
         collectCertain(call, certain);

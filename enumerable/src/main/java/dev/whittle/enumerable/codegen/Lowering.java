@@ -122,9 +122,9 @@ final class Lowering {
     if (known == null) {
       known =
           expr.template() instanceof RexCall call && !expr.operands().isEmpty()
-              ? expr.type().isNullable()
+              ? (expr.type().isNullable()
                   && Strong.policy(call) == Strong.Policy.ANY
-                  && expr.operands().stream().anyMatch(this::isAlwaysNull)
+                  && expr.operands().stream().anyMatch(this::isAlwaysNull))
               : RexLiteral.isNullLiteral(expr.template());
       alwaysNull.put(expr, known);
     }

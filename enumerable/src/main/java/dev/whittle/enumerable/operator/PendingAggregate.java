@@ -1,5 +1,6 @@
 package dev.whittle.enumerable.operator;
 
+
 import java.util.List;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -31,7 +32,7 @@ public final class PendingAggregate extends Aggregate implements EnumerableRel {
   public static PendingAggregate of(Aggregate aggregate) {
     return new PendingAggregate(
         aggregate.getCluster().traitSetOf(EnumerableConvention.INSTANCE),
-        Conversion.input(aggregate),
+        ToEnumerable.input(aggregate),
         aggregate.getGroupSet(),
         aggregate.getGroupSets(),
         aggregate.getAggCallList());

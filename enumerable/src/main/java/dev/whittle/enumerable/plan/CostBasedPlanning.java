@@ -5,8 +5,8 @@ import dev.whittle.enumerable.barrier.NeedlessCallsRule;
 import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledExpand;
-import dev.whittle.enumerable.operator.Conversion;
 import dev.whittle.enumerable.operator.PendingAggregate;
+import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.enumerable.workaround.EmptyTotals;
 import dev.whittle.enumerable.workaround.SortedWindows;
 import dev.whittle.rules.WhittleRules;
@@ -31,11 +31,11 @@ import org.apache.calcite.tools.Program;
 /** Runs the caller's cost-based planner, with rules for Whittle's operators lent to it. */
 record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Program {
   private static final RelOptRule EXPAND_TO_ENUMERABLE =
-      Conversion.rule(
+      ToEnumerable.rule(
           "CompiledExpandRule",
           LogicalExpand.class,
           expand -> true,
-          expand -> CompiledExpand.of(expand, Conversion.input(expand)));
+          expand -> CompiledExpand.of(expand, ToEnumerable.input(expand)));
 
   @Override
   public RelNode run(
@@ -72,7 +72,7 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
     AggregateExpandRule expand = choice.expand();
     Predicate<Aggregate> isOurs = rel -> rel.containsDistinctCall() && expand.accepts(rel);
     rules.add(
-        Conversion.rule(
+        ToEnumerable.rule(
             "PendingAggregateRule",
             LogicalAggregate.class,
             rel -> isOurs.test(rel) && CompiledAggregate.hasImplementors(rel),

@@ -135,7 +135,9 @@ final class Implementer {
 
   private RelNode aggregate(Aggregate aggregate) {
     RelNode expanded =
-        rules.isEnabled(WhittleRules.AGGREGATE_EXPAND) ? rules.expand().expand(aggregate) : null;
+        rules.isEnabled(WhittleRules.AGGREGATE_EXPAND)
+            ? rules.expand().expand(aggregate, /* isPortable= */ false)
+            : null;
     if (expanded != null) {
       Passes.fired(WhittleRules.AGGREGATE_EXPAND, aggregate, expanded);
       return implementLogical(expanded);

@@ -3,7 +3,7 @@ package dev.whittle.enumerable.plan;
 import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.match.CompiledMatch;
 import dev.whittle.enumerable.match.nfa.Budget;
-import dev.whittle.enumerable.operator.Conversion;
+import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.match.Clauses;
@@ -74,11 +74,11 @@ public final class Matches {
   }
 
   static RelOptRule toEnumerable(ReusePolicy policy, Budget.Limits limits) {
-    return Conversion.rule(
+    return ToEnumerable.rule(
         "CompiledMatchRule",
         PendingMatch.class,
         match -> true,
-        match -> new CompiledMatch(match, Conversion.input(match), policy, limits));
+        match -> new CompiledMatch(match, ToEnumerable.input(match), policy, limits));
   }
 
   /** Offers Volcano no plain Match, through which two different ones would become equal. */

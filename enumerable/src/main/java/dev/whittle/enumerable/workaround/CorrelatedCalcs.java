@@ -4,6 +4,7 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rules.walk.Operators;
 import dev.whittle.rules.walk.Plans;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.rel.RelNode;
@@ -32,7 +33,7 @@ public final class CorrelatedCalcs {
     Layer layer = Layer.read(new ExprGraph(), rel);
     // As a tree, a non-deterministic call with two uses would be two calls.
     return layer.verdict(ReusePolicy.DEFAULT).with(Verdict.Reuse.ONE_CALL_SITE).isEmpty()
-        ? layer.asFilterAndProject(rel)
+        ? layer.asFilterAndProject(Operators.logical())
         : rel;
   }
 }

@@ -55,9 +55,16 @@ public final class NullableArms {
     for (int arm = 1; arm < operands.size(); arm += 2) {
       operands.set(arm, keepNull(operands.get(arm)));
     }
-    return operands.equals(caseWhen.getOperands())
-        ? node
-        : caseWhen.clone(node.getType(), operands);
+    if (operands.equals(caseWhen.getOperands())) {
+      return node;
+    }
+    // Typed NOT NULL, a comparison that the planner moves into an arm would be taken for NOT NULL
+    // too.
+    RelDataType nullable = rex.getTypeFactory().enforceTypeWithNullability(node.getType(), true);
+    RexNode mended = caseWhen.clone(nullable, operands);
+    return node.getType().isNullable()
+        ? mended
+        : rex.makeAbstractCast(node.getType(), mended, false);
   }
 
   /** A second cast, to the type of the CASE, may lie around the one that drops NULL. */

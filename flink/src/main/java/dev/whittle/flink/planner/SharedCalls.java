@@ -1,7 +1,6 @@
 package dev.whittle.flink.planner;
 
 import dev.whittle.rex.ReusePolicy;
-import dev.whittle.rex.RexTrees;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.walk.Plans;
@@ -114,17 +113,14 @@ final class SharedCalls {
     RexProgram program = calc.getProgram();
     RelNode input = new StandIn(calc.getCluster(), program.getInputRowType());
     if (program.getCondition() != null) {
-      input = LogicalFilter.create(input, flatten(program.expandLocalRef(program.getCondition())));
+      input =
+          LogicalFilter.create(
+              input, Plans.flatten(program.expandLocalRef(program.getCondition()), calc));
     }
     List<RexNode> projects =
         program.getProjectList().stream().map(program::expandLocalRef).toList();
     return LogicalProject.create(
         input, List.of(), projects, calc.getRowType().getFieldNames(), Set.of());
-  }
-
-  /** A Filter takes no AND directly inside an AND. */
-  private RexNode flatten(RexNode condition) {
-    return condition.accept(RexTrees.onCalls(call -> RexUtil.flatten(rex, call)));
   }
 
   private RelNode physical(RelNode input, Level level, RelDataType rowType, RelTraitSet traits) {

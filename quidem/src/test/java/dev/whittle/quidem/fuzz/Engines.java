@@ -47,15 +47,19 @@ final class Engines implements AutoCloseable {
   }
 
   private Connection load(Connection connection, Tables tables) throws SQLException {
-    SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
+    addTo(connection.unwrap(CalciteConnection.class).getRootSchema(), tables)
+        .add(Tables.TARGET, target);
+    return connection;
+  }
+
+  static SchemaPlus addTo(SchemaPlus schema, Tables tables) {
     schema.add("SEEN", ScalarFunctionImpl.create(Traced.class, "seen"));
     schema.add("RISKY", ScalarFunctionImpl.create(Traced.class, "risky"));
     schema.add("REUSED", ScalarFunctionImpl.create(Traced.class, "reused"));
-    schema.add(Tables.TARGET, target);
     for (Table table : tables.all()) {
       schema.add(table.name(), new MemoryTable(table.row()::calciteType, table.rows()));
     }
-    return connection;
+    return schema;
   }
 
   Outcome whittle(Sql sql, List<String> disabledRules) {
@@ -155,7 +159,7 @@ final class Engines implements AutoCloseable {
   }
 
   /** Counts the firings of Volcano's rules and of Whittle's. */
-  private static final class Steps extends MulticastRelOptListener {
+  static final class Steps extends MulticastRelOptListener {
     private int count;
 
     @Override

@@ -71,7 +71,8 @@ record Trial(Sql sql, List<String> disabled) {
       return Finding.REFUSED;
     }
     if (ours.failedWith(ArithmeticException.class)
-        && engines.literalWithOurTypes(sql).failedWith(ArithmeticException.class)
+        && Stream.of(engines.literalWithOurTypes(sql), engines.unsimplified(sql))
+            .anyMatch(other -> other.failedWith(ArithmeticException.class))
         && sql.marked().matches("(?s).*(JOIN|INTERSECT|EXCEPT|\\(SELECT).*")) {
       return Finding.STOCK_SKIPS_INPUT;
     }

@@ -133,4 +133,9 @@ public final class PathLayout {
       return kind == SqlKind.IS_NULL ? rex.makeCall(NOT, present) : present;
     }
   }
+
+  /** As {@link #columnOf(int)}, but returns -1 for a column that has gone or been taken apart. */
+  public int find(int wideColumn) {
+    return columns.getOrDefault(FieldPath.whole(wideColumn), -1);
+  }
 }

@@ -23,25 +23,22 @@ public final class Attempts {
   /** Leaves room for a plan that holds many copies of one sub-query. */
   private static final int MAX_ATTEMPTS = 64;
 
+  private static final int MAX_IN_VOLCANO = 128;
+
   private final LoadingCache<RelOptPlanner, Multiset<List<Object>>> attempts =
       CacheBuilder.newBuilder()
           .weakKeys()
           .build(CacheLoader.from(() -> ConcurrentHashMultiset.create()));
 
-  /**
-   * Returns whether the planner would keep a hoisted column. Volcano would not, as its costs ignore
-   * calls; and it would never finish, as each wider row starts a new set for the merge rules.
-   */
-  public static boolean canLast(RelOptRuleCall call) {
-    return !(call.getPlanner() instanceof VolcanoPlanner);
-  }
-
   /** Counts a firing on {@code rel}, and returns whether to go ahead with it. */
   public boolean allow(RelOptRuleCall call, RelNode rel) {
+    // In Volcano, each attempt has inputs of its own, so all attempts of a rule count together.
+    boolean isVolcano = call.getPlanner() instanceof VolcanoPlanner;
     List<Object> plan =
         List.of(
             rel.getCluster().hashCode(),
-            RelOptUtil.toString(rel, SqlExplainLevel.DIGEST_ATTRIBUTES));
-    return attempts.getUnchecked(call.getPlanner()).add(plan, 1) < MAX_ATTEMPTS;
+            isVolcano ? "" : RelOptUtil.toString(rel, SqlExplainLevel.DIGEST_ATTRIBUTES));
+    return attempts.getUnchecked(call.getPlanner()).add(plan, 1)
+        < (isVolcano ? MAX_IN_VOLCANO : MAX_ATTEMPTS);
   }
 }

@@ -1,16 +1,23 @@
 package dev.whittle.rules.expand;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.reuse.PolicyConfig;
+import dev.whittle.rules.volcano.FallbackRule;
+import dev.whittle.rules.walk.Hints;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.logical.LogicalAggregate;
-import org.apache.calcite.rel.rules.TransformationRule;
+import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apiguardian.api.API;
 import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Value.Enclosing
 public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Config>
-    implements TransformationRule {
+    implements SubstitutionRule {
   /** An Expand's size is its branches times its columns, and both grow with the calls. */
   private static final int MAX_BRANCHES = 1_024;
 
@@ -49,22 +56,51 @@ public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Confi
   }
 
   @Override
+  public boolean matches(RelOptRuleCall call) {
+    Aggregate aggregate = call.rel(0);
+    return aggregate.containsDistinctCall() || aggregate.getGroupSets().size() > 1;
+  }
+
+  @Override
   public void onMatch(RelOptRuleCall call) {
     Aggregate aggregate = call.rel(0);
-    RelNode expanded = expand(aggregate);
+    RelNode expanded = expand(aggregate, /* isPortable= */ true);
     if (expanded != null) {
-      call.transformTo(expanded);
+      call.transformTo(Hints.keep(aggregate, expanded));
+      if (mustWin(call.getPlanner(), aggregate)) {
+        call.getPlanner().prune(aggregate);
+      }
     }
   }
 
-  /** Returns the logical operators that replace {@code aggregate}, or null to leave it. */
+  /**
+   * Costs that count rows would never choose an Expand. An adapter may yet take the whole query.
+   */
+  private static boolean mustWin(RelOptPlanner planner, Aggregate aggregate) {
+    return planner.getRoot() != null
+        && FallbackRule.hasConverter(planner, Expand.class, operand -> true)
+        && Plans.operators(aggregate)
+            .allMatch(
+                rel ->
+                    rel.getConvention() == Convention.NONE
+                        || rel.getConvention()
+                            == requireNonNull(planner.getRoot()).getConvention());
+  }
+
+  /**
+   * Returns the logical operators that replace {@code aggregate}, or null to leave it.
+   *
+   * @param isPortable whether the plan must suit any host. Its calls then have no FILTER, which
+   *     Calcite's JSON writer drops, and its keys come first.
+   */
   @API(status = API.Status.INTERNAL)
-  public @Nullable RelNode expand(Aggregate aggregate) {
+  public @Nullable RelNode expand(Aggregate aggregate, boolean isPortable) {
     if (!accepts(aggregate)) {
       return null;
     }
     Decisions.fired(this, aggregate, () -> "all aggregates take one pass over the input");
-    return new ExpansionOutput(aggregate).over(new Expansion(aggregate, config.policy()).rewrite());
+    return new ExpansionOutput(aggregate)
+        .over(new Expansion(aggregate, config.policy(), isPortable).rewrite());
   }
 
   /** Returns whether the rule would fire, and tells listeners why if it is a near miss. */
@@ -124,6 +160,11 @@ public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Confi
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);
+
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends Aggregate> operator) {
+      return withOperandSupplier(b -> b.operand(operator).anyInputs()).as(Config.class);
+    }
 
     @Override
     default AggregateExpandRule toRule() {

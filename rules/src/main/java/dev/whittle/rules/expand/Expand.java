@@ -8,8 +8,11 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.reuse.SharedCall;
+import dev.whittle.rules.volcano.SharesCalls;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptCost;
 import org.apache.calcite.plan.RelOptPlanner;
@@ -25,6 +28,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Pair;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @see LogicalExpand#create
  */
-public abstract class Expand extends SingleRel {
+public abstract class Expand extends SingleRel implements SharesCalls {
   /** The name of the last field, which numbers the branches from 0. */
   public static final String BRANCH_ID = "$e";
 
@@ -161,6 +165,49 @@ public abstract class Expand extends SingleRel {
       }
     }
     return Verdict.of(always, guarded, policy);
+  }
+
+  /**
+   * What an engine needs in order to run an Expand.
+   *
+   * @param shared the calls that the branches share for one input row, each after those that it
+   *     reads
+   */
+  public record Steps(List<SharedCall> shared, List<Branch> branches) {}
+
+  /** Returns the branches with each shared call as a reference. */
+  public Steps steps() {
+    if (sharing == null) {
+      return new Steps(List.of(), branches);
+    }
+    ExprGraph graph = new ExprGraph();
+    List<Expr> inputs = graph.columns(input.getRowType());
+    List<List<Expr>> columns = read(graph, inputs);
+    Verdict verdict = verdict(columns, sharing);
+    RexWriter writer = RexWriter.over(inputs);
+    List<SharedCall> shared =
+        SharedCall.of(
+            verdict,
+            columns.stream().flatMap(List::stream).toList(),
+            Set.copyOf(verdict.shared()),
+            writer);
+    return new Steps(
+        shared,
+        Pair.zip(columns, branches).stream()
+            .map(branch -> new Branch(writer.write(branch.left), branch.right.gates))
+            .toList());
+  }
+
+  @API(status = API.Status.INTERNAL)
+  @Override
+  public boolean sharesCalls() {
+    return sharing != null;
+  }
+
+  @API(status = API.Status.INTERNAL)
+  @Override
+  public List<RexNode> expressions() {
+    return branches.stream().flatMap(branch -> branch.columns.stream()).toList();
   }
 
   /** Returns the calls that the branches share, each computed by the first use that runs. */

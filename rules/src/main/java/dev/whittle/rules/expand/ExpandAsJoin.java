@@ -1,6 +1,6 @@
 package dev.whittle.rules.expand;
 
-import dev.whittle.rules.fallback.FallbackRule;
+import dev.whittle.rules.volcano.FallbackRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -10,17 +10,20 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apiguardian.api.API;
 
 /** An Expand in standard operators: a join with the branch numbers, and a CASE for each column. */
-final class ExpandAsJoin {
+@API(status = API.Status.INTERNAL)
+public final class ExpandAsJoin {
   static final RelOptRule RULE =
-      FallbackRule.of("ExpandToJoinRule", LogicalExpand.class, ExpandAsJoin::build);
+      FallbackRule.of("ExpandToJoinRule", Expand.class, ExpandAsJoin::build);
 
   private ExpandAsJoin() {}
 
-  private static RelNode build(Expand expand, RelBuilder b) {
+  public static RelNode build(Expand expand, RelBuilder b) {
     List<Expand.Branch> branches = expand.branches();
     int id = expand.getInput().getRowType().getFieldCount();
     b.push(expand.getInput())
@@ -29,18 +32,27 @@ final class ExpandAsJoin {
         .join(JoinRelType.INNER);
 
     // Gates become columns first, so that the filter and the output read one evaluation.
-    ImmutableBitSet gates = ImmutableBitSet.union(branches.stream().map(x -> x.gates()).toList());
-    List<RexNode> gateColumns = new ArrayList<>();
-    for (int gate : gates) {
-      gateColumns.add(
-          pick(
-              b,
-              id,
-              branches,
-              x -> x.gates().get(gate) ? x.columns().get(gate) : b.literal(false)));
-    }
-    b.projectPlus(gateColumns);
-    Function<Integer, RexNode> gateField = gate -> b.field(id + 1 + gates.indexOf(gate));
+    ImmutableBitSet gates =
+        ImmutableBitSet.union(branches.stream().map(Expand.Branch::gates).toList());
+    b.projectPlus(
+        gates.asList().stream()
+            .map(
+                gate ->
+                    b.alias(
+                        asNumber(
+                            b,
+                            pick(
+                                b,
+                                id,
+                                branches,
+                                x ->
+                                    x.gates().get(gate)
+                                        ? x.columns().get(gate)
+                                        : b.literal(false))),
+                        "$gate" + gate))
+            .toList());
+    Function<Integer, RexNode> gateField =
+        gate -> asBoolean(b, b.field(id + 1 + gates.indexOf(gate)));
     b.filter(
         pick(
             b,
@@ -63,6 +75,19 @@ final class ExpandAsJoin {
     }
     columns.add(b.field(id));
     return b.project(columns).convert(expand.getRowType(), true).build();
+  }
+
+  /**
+   * Calcite's rules put a boolean column into the filter as it is, and then fail on an OR in an OR.
+   */
+  private static RexNode asNumber(RelBuilder b, RexNode gate) {
+    return gate.getType().isNullable()
+        ? gate
+        : b.call(SqlStdOperatorTable.CASE, gate, b.literal(1), b.literal(0));
+  }
+
+  private static RexNode asBoolean(RelBuilder b, RexNode column) {
+    return SqlTypeUtil.isBoolean(column.getType()) ? column : b.equals(column, b.literal(1));
   }
 
   /** Returns the expression that takes {@code value} of the branch numbered in field {@code id}. */

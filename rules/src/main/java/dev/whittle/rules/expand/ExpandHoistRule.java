@@ -7,6 +7,7 @@ import dev.whittle.rex.Verdict;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.reuse.PolicyConfig;
+import dev.whittle.rules.walk.Hints;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -17,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.rel.rules.TransformationRule;
+import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apiguardian.api.API;
 import org.immutables.value.Value;
 
@@ -41,9 +42,14 @@ import org.immutables.value.Value;
  */
 @Value.Enclosing
 public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
-    implements TransformationRule {
+    implements SubstitutionRule {
   private ExpandHoistRule(Config config) {
     super(config);
+  }
+
+  @Override
+  public boolean autoPruneOld() {
+    return true;
   }
 
   @Override
@@ -51,7 +57,7 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
     Expand expand = call.rel(0);
     Expand hoisted = hoist(expand);
     if (!hoisted.equals(expand)) {
-      call.transformTo(hoisted);
+      call.transformTo(Hints.keep(expand, hoisted));
     }
   }
 
@@ -149,6 +155,11 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);
+
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends Expand> operator) {
+      return withOperandSupplier(b -> b.operand(operator).anyInputs()).as(Config.class);
+    }
 
     @Override
     default ExpandHoistRule toRule() {

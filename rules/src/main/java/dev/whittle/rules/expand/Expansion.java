@@ -4,17 +4,16 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.expand.Aggregates.Call;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.sql.SqlAggFunction;
@@ -42,11 +41,10 @@ final class Expansion {
   private final BranchTable.Section plain = table.new Section();
   private final Map<List<Expr>, BranchTable.Section> distinct = new LinkedHashMap<>();
   private final int keyCount;
+  private final Aggregates aggregates;
 
-  /** A call over columns of the Expand. */
-  private record Call(SqlAggFunction function, List<Integer> args, int filter) {}
-
-  Expansion(Aggregate aggregate, ReusePolicy policy) {
+  Expansion(Aggregate aggregate, ReusePolicy policy, boolean isPortable) {
+    this.aggregates = new Aggregates(aggregate, aggregate.getCluster().getRexBuilder(), isPortable);
     ExprGraph graph = new ExprGraph();
     this.aggregate = aggregate;
     this.rexBuilder = aggregate.getCluster().getRexBuilder();
@@ -74,7 +72,8 @@ final class Expansion {
     for (ImmutableBitSet set : aggregate.getGroupSets()) {
       addBranch(keyCells(set), plain, false);
     }
-    return aggregate(table.build(input), ImmutableBitSet.range(keyCount).set(table.width()), calls);
+    return aggregates.over(
+        table.build(input), ImmutableBitSet.range(keyCount).set(table.width()), calls);
   }
 
   private RelNode twoLevels() {
@@ -94,7 +93,7 @@ final class Expansion {
     ImmutableBitSet.Builder keys = ImmutableBitSet.range(upperKeys).rebuild().set(table.width());
     for (int i = 0; i < calls.size(); i++) {
       if (measures.get(i).distinct()) {
-        keys.addAll(calls.get(i).args);
+        keys.addAll(calls.get(i).args());
       }
     }
     ImmutableBitSet lowerKeys = keys.build();
@@ -103,17 +102,18 @@ final class Expansion {
     for (int i = 0; i < calls.size(); i++) {
       Call call = calls.get(i);
       if (measures.get(i).distinct()) {
-        Call passed = new Call(SqlStdOperatorTable.MAX, List.of(call.filter), -1);
-        int filter = call.filter < 0 ? -1 : lowerKeys.cardinality() + indexOrAdd(lower, passed);
+        Call passed = new Call(SqlStdOperatorTable.MAX, List.of(call.filter()), -1, true);
+        int filter = call.filter() < 0 ? -1 : lowerKeys.cardinality() + indexOrAdd(lower, passed);
         upper.add(
-            new Call(call.function, call.args.stream().map(lowerKeys::indexOf).toList(), filter));
+            new Call(
+                call.function(), call.args().stream().map(lowerKeys::indexOf).toList(), filter));
       } else {
         int result = lowerKeys.cardinality() + indexOrAdd(lower, call);
-        upper.add(new Call(handOn(measures.get(i)), List.of(result), -1));
+        upper.add(new Call(handOn(measures.get(i)), List.of(result), -1, true));
       }
     }
-    RelNode deduplicated = aggregate(table.build(input), lowerKeys, lower);
-    return aggregate(deduplicated, ImmutableBitSet.range(upperKeys), upper);
+    RelNode deduplicated = aggregates.over(table.build(input), lowerKeys, lower);
+    return aggregates.over(deduplicated, ImmutableBitSet.range(upperKeys), upper);
   }
 
   /** Returns a function that picks one branch's result out of the others' NULLs or zeros. */
@@ -200,29 +200,6 @@ final class Expansion {
     return cells;
   }
 
-  @SuppressWarnings("deprecation") // Calcite 1.36 has no other factory that infers the type.
-  private static RelNode aggregate(RelNode input, ImmutableBitSet keys, List<Call> calls) {
-    List<AggregateCall> aggCalls = new ArrayList<>();
-    for (Call call : calls) {
-      aggCalls.add(
-          AggregateCall.create(
-              call.function,
-              false,
-              false,
-              false,
-              List.of(),
-              call.args,
-              call.filter,
-              null,
-              RelCollations.EMPTY,
-              keys.cardinality(),
-              input,
-              null,
-              null));
-    }
-    return LogicalAggregate.create(input, List.of(), keys, null, aggCalls);
-  }
-
   private static int indexOrAdd(List<Call> calls, Call call) {
     if (!calls.contains(call)) {
       calls.add(call);
@@ -236,7 +213,8 @@ final class Expansion {
       return this.input.layer().inputNames().get(input);
     }
     int column = columns.indexOf(value);
-    return column < 0 ? "$arg" : this.input.layer().rowType().getFieldNames().get(column);
+    String name = column < 0 ? "$f" : this.input.layer().rowType().getFieldNames().get(column);
+    return name.startsWith("$f") ? value.columnName(this.input.layer().inputNames()) : name;
   }
 
   private Expr nullOf(Expr value) {

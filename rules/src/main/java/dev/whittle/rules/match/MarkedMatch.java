@@ -1,7 +1,7 @@
 package dev.whittle.rules.match;
 
 import com.google.common.collect.ImmutableMap;
-import dev.whittle.rules.fallback.FallbackRule;
+import dev.whittle.rules.volcano.FallbackRule;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.plan.Convention;

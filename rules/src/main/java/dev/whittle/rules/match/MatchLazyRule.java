@@ -52,6 +52,12 @@ public final class MatchLazyRule extends RelRule<MatchLazyRule.Config>
             .operandSupplier(b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs())
             .build();
 
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends Match> operator) {
+      return withOperandSupplier(b -> b.operand(operator).predicate(Clauses::isLogical).anyInputs())
+          .as(Config.class);
+    }
+
     @Override
     default MatchLazyRule toRule() {
       return new MatchLazyRule(this);

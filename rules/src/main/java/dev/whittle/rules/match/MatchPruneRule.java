@@ -141,6 +141,12 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
             .withDescription("ProjectMatchPruneRule")
             .as(Config.class);
 
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends Match> operator) {
+      return withOperandSupplier(b -> b.operand(operator).predicate(Clauses::isLogical).anyInputs())
+          .as(Config.class);
+    }
+
     @Override
     default MatchPruneRule toRule() {
       return new MatchPruneRule(this);

@@ -10,7 +10,6 @@ import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class AggregateStep implements Step {
   @Override
   public boolean accepts(RelNode rel) {
-    return rel instanceof LogicalAggregate;
+    return Reader.isPlainAggregate(rel);
   }
 
   @Override
@@ -38,17 +37,17 @@ final class AggregateStep implements Step {
         .filter(column -> wanted.in(column).isEmpty())
         .forEach(column -> paths.add(FieldPath.whole(column)));
     PathSet kept = PathSet.of(paths);
-    return new Narrowed(aggregateLeaves(aggregate, kept), PathLayout.of(kept));
+    return new Narrowed(aggregateLeaves(aggregate, kept, splitter.leaves()), PathLayout.of(kept));
   }
 
   /** Adds the leaves to the input. The values around them are then unread, for others to drop. */
-  private static RelNode aggregateLeaves(Aggregate aggregate, PathSet kept) {
+  private static RelNode aggregateLeaves(Aggregate aggregate, PathSet kept, Leaves leaves) {
     RelNode input = aggregate.getInput();
     List<FieldPath> columns = new ArrayList<>(PathSet.all(input.getRowType()).paths());
     kept.paths().stream()
         .filter(path -> !path.isWhole())
         .forEach(path -> columns.add(argument(aggregate, path)));
-    RelNode wider = Leaves.project(input, columns);
+    RelNode wider = leaves.project(input, columns);
 
     List<String> names = Leaves.names(kept.paths(), aggregate.getRowType());
     List<AggregateCall> calls = new ArrayList<>();

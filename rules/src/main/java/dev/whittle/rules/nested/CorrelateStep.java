@@ -4,11 +4,11 @@ import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.logical.LogicalCorrelate;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +21,7 @@ final class CorrelateStep implements Step {
 
   @Override
   public boolean accepts(RelNode rel) {
-    return rel instanceof LogicalCorrelate correlate
-        && KNOWN_TYPES.contains(correlate.getJoinType());
+    return rel instanceof Correlate correlate && KNOWN_TYPES.contains(correlate.getJoinType());
   }
 
   @Override
@@ -57,7 +56,9 @@ final class CorrelateStep implements Step {
   static Correlate rebuild(
       Correlate correlate, CorrelationId id, Narrowed left, RelNode right, List<FieldPath> reads) {
     return correlate.copy(
-        correlate.getTraitSet(),
+        correlate.getConvention() == Convention.NONE
+            ? correlate.getTraitSet()
+            : left.traitsFor(correlate),
         left.rel(),
         Correlation.rewriter(correlate, left, old -> id).visit(right),
         id,

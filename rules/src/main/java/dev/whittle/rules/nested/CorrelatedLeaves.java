@@ -50,7 +50,7 @@ public final class CorrelatedLeaves {
         CorrelateStep.rebuild(
             correlate,
             correlate.getCluster().createCorrel(),
-            new Narrowed(Leaves.project(left, columns), PathLayout.of(columns)),
+            new Narrowed(Leaves.LOGICAL.project(left, columns), PathLayout.of(columns)),
             correlate.getRight(),
             reads);
     List<FieldPath> original =
@@ -58,7 +58,7 @@ public final class CorrelatedLeaves {
             .filter(column -> column < width || column >= columns.size())
             .mapToObj(FieldPath::whole)
             .toList();
-    return Leaves.project(
+    return Leaves.LOGICAL.project(
         wider, Leaves.reads(wider, original), correlate.getRowType().getFieldNames());
   }
 
@@ -72,7 +72,7 @@ public final class CorrelatedLeaves {
         return access;
       }
       FieldPath field = FieldPath.ofFields(0, List.of(access.getField().getIndex()));
-      return RexSubQuery.scalar(Leaves.project(query.rel, List.of(field)));
+      return RexSubQuery.scalar(Leaves.LOGICAL.project(query.rel, List.of(field)));
     }
   }
 }

@@ -1,14 +1,16 @@
 package dev.whittle.rules.nested;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.rex.path.PathSet;
 import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the leaves below a Filter or a Sort, those that it reads itself included. */
+/** Takes the leaves below a Filter, a Sort or an Exchange, those that it reads itself included. */
 record HandOnStep(Reader kind) implements Step {
   @Override
   public boolean accepts(RelNode rel) {
-    return Reader.of(rel) == kind;
+    return Reader.of(rel) == kind || (kind == Reader.SORT && Reader.of(rel) == Reader.EXCHANGE);
   }
 
   @Override
@@ -18,7 +20,8 @@ record HandOnStep(Reader kind) implements Step {
 
   @Override
   public Narrowed narrow(RelNode rel, PathSet demand, Splitter splitter) {
-    PathSet own = kind.reads(rel);
+    Reader reader = requireNonNull(Reader.of(rel));
+    PathSet own = reader.reads(rel);
     if (own == null) {
       splitter.decline(() -> Correlation.OBSTACLE);
       return Narrowed.unchanged(rel);
@@ -26,7 +29,7 @@ record HandOnStep(Reader kind) implements Step {
     RelNode input = rel.getInput(0);
     Narrowed leaves = splitter.split(input, demand.union(own), column -> obstacle(input, column));
     return splitter.hasSplit()
-        ? new Narrowed(kind.rebuild(rel, leaves), leaves.layout())
+        ? new Narrowed(reader.rebuild(rel, leaves, splitter.leaves().operators()), leaves.layout())
         : Narrowed.unchanged(rel);
   }
 

@@ -5,6 +5,7 @@ import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
@@ -26,7 +27,8 @@ record JoinStep(boolean semi) implements Step {
 
   @Override
   public boolean accepts(RelNode rel) {
-    return rel instanceof LogicalJoin join
+    return (rel instanceof LogicalJoin || rel.getConvention() != Convention.NONE)
+        && rel instanceof Join join
         && join.getSystemFieldList().isEmpty()
         && (!semi || SEMI_TYPES.contains(join.getJoinType()));
   }
@@ -61,7 +63,12 @@ record JoinStep(boolean semi) implements Step {
             conditionRow(left.rel(), right.rel()));
     return new Narrowed(
         join.copy(
-            join.getTraitSet(), condition, left.rel(), right.rel(), type, join.isSemiJoinDone()),
+            Narrowed.traitsFor(join, layout),
+            condition,
+            left.rel(),
+            right.rel(),
+            type,
+            join.isSemiJoinDone()),
         layout);
   }
 

@@ -3,25 +3,30 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.walk.Operators;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 
-/** Builds the Projects that give each path a column. Unlike RelBuilder, it inlines nothing. */
-final class Leaves {
-  private Leaves() {}
+/** Builds the Projects that give each path a column, in the host's classes. */
+record Leaves(Operators operators) {
+  static final Leaves LOGICAL = new Leaves(Operators.logical());
 
   /** Puts a Project above {@code input} that gives just {@code kept}. */
-  static Narrowed take(RelNode input, PathSet kept) {
+  Narrowed take(RelNode input, PathSet kept) {
     return new Narrowed(project(input, kept.paths()), PathLayout.of(kept));
   }
 
@@ -30,17 +35,50 @@ final class Leaves {
     return paths.stream().map(path -> path.toRex(rex, input.getRowType())).toList();
   }
 
-  static Project project(RelNode input, List<FieldPath> paths) {
+  RelNode project(RelNode input, List<FieldPath> paths) {
     return project(input, reads(input, paths), names(paths, input.getRowType()));
   }
 
-  static Project project(RelNode input, List<RexNode> expressions, List<String> names) {
-    if (expressions.isEmpty()) {
-      // Few engines run a row of no columns. Calcite's field trimmer makes the same stand-in.
-      RexNode zero = input.getCluster().getRexBuilder().makeExactLiteral(BigDecimal.ZERO);
-      return LogicalProject.create(input, List.of(), List.of(zero), List.of("DUMMY"), Set.of());
-    }
-    return LogicalProject.create(input, List.of(), expressions, names, Set.of());
+  RelNode project(RelNode input, List<RexNode> columns, List<String> names) {
+    return operators.project(input, orDummy(columns, input), rowType(columns, names, input));
+  }
+
+  /** Few engines run a row of no columns. Calcite's field trimmer makes the same stand-in. */
+  static List<RexNode> orDummy(List<RexNode> columns, RelNode rel) {
+    return columns.isEmpty()
+        ? List.of(rel.getCluster().getRexBuilder().makeExactLiteral(BigDecimal.ZERO))
+        : columns;
+  }
+
+  static RelDataType rowType(List<RexNode> columns, List<String> names, RelNode rel) {
+    return RexUtil.createStructType(
+        rel.getCluster().getTypeFactory(),
+        orDummy(columns, rel),
+        columns.isEmpty() ? List.of("DUMMY") : names,
+        SqlValidatorUtil.F_SUGGESTER);
+  }
+
+  /** Copies a Project. A logical one derives its traits anew. */
+  static RelNode copy(
+      Project project, RelNode input, List<RexNode> columns, RelDataType row, RelTraitSet traits) {
+    return project instanceof LogicalProject
+        ? LogicalProject.create(input, project.getHints(), columns, row, project.getVariablesSet())
+        : project.copy(traits, input, columns, row);
+  }
+
+  /** Copies a Calc, given its columns and then its condition, if it has one. */
+  static RelNode copy(
+      Calc calc, RelNode input, List<RexNode> expressions, RelDataType row, RelTraitSet traits) {
+    int width = row.getFieldCount();
+    return calc.copy(
+        traits,
+        input,
+        RexProgram.create(
+            input.getRowType(),
+            expressions.subList(0, width),
+            expressions.size() > width ? expressions.get(width) : null,
+            row,
+            calc.getCluster().getRexBuilder()));
   }
 
   /** Names {@code info.geo.lat} {@code info_geo_lat}, unless a real column has that name. */

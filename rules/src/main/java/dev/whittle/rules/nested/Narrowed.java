@@ -2,6 +2,8 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.walk.Traits;
+import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 
@@ -24,5 +26,14 @@ record Narrowed(RelNode rel, PathLayout layout) {
   /** Turns an expression over the old row into one over the new row. */
   RexNode rewrite(RexNode expression) {
     return layout.rewrite(expression, rel.getCluster().getRexBuilder(), rel.getRowType());
+  }
+
+  /** Returns the traits of an operator that had the wide row, and now has this one. */
+  RelTraitSet traitsFor(RelNode wide) {
+    return traitsFor(wide, layout);
+  }
+
+  static RelTraitSet traitsFor(RelNode wide, PathLayout layout) {
+    return Traits.move(wide, layout::find);
   }
 }

@@ -2,11 +2,14 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.decision.Attempts;
+import dev.whittle.rules.walk.Hints;
+import dev.whittle.rules.walk.Operators;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves nested field accesses below an operator, so that it carries the leaves that are read and
@@ -58,14 +61,35 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
   }
 
   @Override
+  public boolean matches(RelOptRuleCall call) {
+    // Only a semi join reads values that are not in its own row.
+    boolean hidesInput =
+        config.operator() == Operator.SEMI_JOIN || config.operator() == Operator.CORRELATE;
+    return Operators.mayRewrite(call)
+        && (hidesInput || NestedRules.hasNested(call.rel(0).getInput(0)));
+  }
+
+  private @Nullable ReaderChain locate(RelNode top) {
+    ReaderChain whole = ReaderChain.from(top);
+    ReaderChain chain = whole == null ? null : config.operator().step.locate(whole);
+    // Below a Project with OVER, leaves go above whatever operator is there.
+    return chain != null
+            && touchesNested(chain.source())
+            && (chain.source().getConvention() == top.getConvention()
+                || config.operator() == Operator.WINDOW)
+        ? chain
+        : null;
+  }
+
+  @Override
   public void onMatch(RelOptRuleCall call) {
     Step step = config.operator().step;
-    ReaderChain whole = ReaderChain.from(call.rel(0));
-    ReaderChain chain = whole == null ? null : step.locate(whole);
-    if (chain == null || !touchesNested(chain.source())) {
+    ReaderChain chain = locate(call.rel(0));
+    Operators operators = chain == null ? null : Operators.of(call);
+    if (chain == null || operators == null) {
       return;
     }
-    Splitter splitter = new Splitter(this, chain.source(), config.keepWhole());
+    Splitter splitter = new Splitter(this, chain.source(), config.keepWhole(), operators);
     PathSet demand = chain.demand();
     if (demand == null) {
       splitter.decline(() -> Correlation.OBSTACLE);
@@ -73,9 +97,9 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
     }
     Narrowed source = step.narrow(chain.source(), demand, splitter);
     if (splitter.hasSplit() && (!step.canBeUndone() || attempts.allow(call, call.rel(0)))) {
-      RelNode rebuilt = chain.rebuild(source);
+      RelNode rebuilt = chain.rebuild(source, operators);
       splitter.reportSavings();
-      call.transformTo(rebuilt);
+      call.transformTo(Hints.keep(call.rel(0), rebuilt));
     }
   }
 
@@ -242,6 +266,13 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
 
     /** Sets {@link #keepWhole()}. */
     Config withKeepWhole(KeepWhole keepWhole);
+
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends RelNode> operator) {
+      return withOperandSupplier(
+              b -> b.operand(operator).predicate(ReaderChain::endsRow).anyInputs())
+          .as(Config.class);
+    }
 
     @Override
     default NestedTransposeRule toRule() {

@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +31,9 @@ final class Origins {
     RelNode rel = input.stripped();
     int source = column;
     while (seen.add(rel)) {
-      if (rel instanceof Project project) {
-        RexNode expression = project.getProjects().get(source);
+      Reader reader = Reader.of(rel);
+      if (reader == Reader.PROJECT || reader == Reader.CALC) {
+        RexNode expression = reader.expressions(rel).get(source);
         FieldPath path = FieldPath.of(expression);
         if (path == null) {
           return expression;

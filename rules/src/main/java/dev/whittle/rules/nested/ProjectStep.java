@@ -1,23 +1,32 @@
 package dev.whittle.rules.nested;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.Util;
 
-/** Makes a Project give leaves. */
+/** Makes a Project or a Calc give leaves. */
 final class ProjectStep extends ColumnsStep {
   @Override
   public boolean accepts(RelNode rel) {
-    return rel instanceof LogicalProject;
+    return Reader.of(rel) == Reader.PROJECT || Reader.of(rel) == Reader.CALC;
   }
 
   @Override
   List<List<RexNode>> branches(RelNode rel) {
-    return List.of(((Project) rel).getProjects());
+    return List.of(
+        requireNonNull(Reader.of(rel))
+            .expressions(rel)
+            .subList(0, rel.getRowType().getFieldCount()));
   }
 
   @Override
@@ -27,16 +36,15 @@ final class ProjectStep extends ColumnsStep {
 
   @Override
   Narrowed rebuild(RelNode rel, List<List<RexNode>> branches, PathSet kept) {
-    Project project = (Project) rel;
-    List<String> names = Leaves.names(kept.paths(), project.getRowType());
-    Project leaves = Leaves.project(project.getInput(), branches.get(0), names);
-    return new Narrowed(
-        LogicalProject.create(
-            leaves.getInput(),
-            project.getHints(),
-            leaves.getProjects(),
-            leaves.getRowType(),
-            project.getVariablesSet()),
-        PathLayout.of(kept));
+    PathLayout layout = PathLayout.of(kept);
+    List<RexNode> columns = new ArrayList<>(Leaves.orDummy(branches.get(0), rel));
+    RelDataType row =
+        Leaves.rowType(branches.get(0), Leaves.names(kept.paths(), rel.getRowType()), rel);
+    RelTraitSet traits = Narrowed.traitsFor(rel, layout);
+    if (rel instanceof Project project) {
+      return new Narrowed(Leaves.copy(project, project.getInput(), columns, row, traits), layout);
+    }
+    columns.addAll(Util.skip(Reader.CALC.expressions(rel), rel.getRowType().getFieldCount()));
+    return new Narrowed(Leaves.copy((Calc) rel, rel.getInput(0), columns, row, traits), layout);
   }
 }

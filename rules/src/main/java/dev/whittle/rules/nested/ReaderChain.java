@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.walk.Traits;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -52,7 +54,7 @@ record ReaderChain(List<RelNode> readers, RelNode source) {
       if (!rel.getTraitSet().satisfies(input.getTraitSet())) {
         return null;
       }
-    } while (handsRowOn(rel));
+    } while (handsRowOn(rel) && rel.getConvention() == top.getConvention());
     return new ReaderChain(readers, rel);
   }
 
@@ -87,14 +89,19 @@ record ReaderChain(List<RelNode> readers, RelNode source) {
       }
       paths.addAll(reads.paths());
     }
-    return PathSet.of(paths);
+    readers.stream()
+        .skip(1)
+        .flatMap(rel -> Traits.keys(rel).stream())
+        .map(FieldPath::whole)
+        .forEach(paths::add);
+    return Splitter.withTraitKeys(PathSet.of(paths), source);
   }
 
   /** Rebuilds the readers above a narrower source. The result has the top reader's row type. */
-  RelNode rebuild(Narrowed narrowSource) {
+  RelNode rebuild(Narrowed narrowSource, Operators operators) {
     RelNode rebuilt = narrowSource.rel();
     for (RelNode rel : Lists.reverse(readers)) {
-      rebuilt = kind(rel).rebuild(rel, new Narrowed(rebuilt, narrowSource.layout()));
+      rebuilt = kind(rel).rebuild(rel, new Narrowed(rebuilt, narrowSource.layout()), operators);
     }
     return rebuilt;
   }

@@ -3,14 +3,15 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.walk.Operators;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.logical.LogicalFilter;
-import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexFieldAccess;
@@ -45,6 +46,11 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
   }
 
   @Override
+  public boolean matches(RelOptRuleCall call) {
+    return Operators.mayRewrite(call) && buildsRow(call.rel(0));
+  }
+
+  @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode rel = call.rel(0);
     Folder folder = new Folder(rel);
@@ -57,9 +63,7 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
   }
 
   static boolean hasExpressions(RelNode rel) {
-    return rel instanceof LogicalProject
-        || rel instanceof LogicalFilter
-        || rel instanceof LogicalJoin;
+    return rel instanceof Project || rel instanceof Filter || rel instanceof Join;
   }
 
   static boolean buildsRow(RelNode rel) {
@@ -110,6 +114,13 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
             .operandSupplier(
                 b -> b.operand(RelNode.class).predicate(RowFoldRule::hasExpressions).anyInputs())
             .build();
+
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends RelNode> operator) {
+      return withOperandSupplier(
+              b -> b.operand(operator).predicate(RowFoldRule::hasExpressions).anyInputs())
+          .as(Config.class);
+    }
 
     @Override
     default RowFoldRule toRule() {

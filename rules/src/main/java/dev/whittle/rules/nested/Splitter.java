@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.walk.Traits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -20,9 +22,11 @@ final class Splitter {
   private final RelOptRule rule;
   private final RelNode operator;
   private final KeepWhole keepWhole;
+  private final Leaves leaves;
   private final List<Supplier<String>> savings = new ArrayList<>();
 
-  Splitter(RelOptRule rule, RelNode operator, KeepWhole keepWhole) {
+  Splitter(RelOptRule rule, RelNode operator, KeepWhole keepWhole, Operators operators) {
+    this.leaves = new Leaves(operators);
     this.rule = rule;
     this.operator = operator;
     this.keepWhole = keepWhole;
@@ -59,12 +63,16 @@ final class Splitter {
     PathSet kept =
         split(
             input.getRowType(),
-            demand,
+            withTraitKeys(demand, input),
             column -> {
               String reason = obstacle.apply(column);
               return reason != null ? reason : Origins.obstacle(input, column);
             });
-    return kept == null ? Narrowed.unchanged(input) : Leaves.take(input, kept);
+    return kept == null ? Narrowed.unchanged(input) : leaves.take(input, kept);
+  }
+
+  Leaves leaves() {
+    return leaves;
   }
 
   /** Notes that {@code leaves} travel in place of {@code value}. */
@@ -92,5 +100,10 @@ final class Splitter {
     return leaves.stream()
         .map(leaf -> leaf.describe(row))
         .collect(joining(", ", "carries ", " in place of " + value));
+  }
+
+  /** An operator above may rely on the order or the distribution of a physical one. */
+  static PathSet withTraitKeys(PathSet demand, RelNode rel) {
+    return demand.union(PathSet.of(Traits.keys(rel).stream().map(FieldPath::whole).toList()));
   }
 }

@@ -5,7 +5,7 @@ import dev.whittle.rex.path.PathSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.logical.LogicalUnion;
+import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 final class UnionStep implements Step {
   @Override
   public boolean accepts(RelNode rel) {
-    return rel instanceof LogicalUnion;
+    return rel instanceof Union;
   }
 
   @Override
   public Narrowed narrow(RelNode rel, PathSet demand, Splitter splitter) {
-    LogicalUnion union = (LogicalUnion) rel;
+    Union union = (Union) rel;
     if (!union.all) {
       splitter.decline(() -> "UNION compares whole rows");
       return Narrowed.unchanged(union);
@@ -29,9 +29,9 @@ final class UnionStep implements Step {
       return Narrowed.unchanged(union);
     }
     List<RelNode> inputs =
-        union.getInputs().stream().map(input -> Leaves.take(input, kept).rel()).toList();
-    return new Narrowed(
-        LogicalUnion.create(inputs, true).withHints(union.getHints()), PathLayout.of(kept));
+        union.getInputs().stream().map(input -> splitter.leaves().take(input, kept).rel()).toList();
+    PathLayout layout = PathLayout.of(kept);
+    return new Narrowed(union.copy(Narrowed.traitsFor(union, layout), inputs, true), layout);
   }
 
   private static @Nullable String obstacle(RelNode union, int column) {

@@ -106,7 +106,7 @@ final class UnnestStep implements Step {
     RelNode elements =
         old.copy(
             old.getTraitSet(),
-            Leaves.project(
+            Leaves.LOGICAL.project(
                 unnest.array().getInput(),
                 List.of(picked),
                 unnest.array().getRowType().getFieldNames()));
@@ -117,7 +117,7 @@ final class UnnestStep implements Step {
             .map(column -> FieldPath.whole(fields.get(0, column).cardinality()))
             .toList();
     RelNode right =
-        Leaves.project(
+        Leaves.LOGICAL.project(
             elements,
             Leaves.reads(elements, places),
             Leaves.names(kept, correlate.getRight().getRowType()));

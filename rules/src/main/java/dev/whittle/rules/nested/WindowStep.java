@@ -130,7 +130,7 @@ final class WindowStep implements Step {
                     leaves);
           });
     }
-    return Leaves.project(input, columns, row.getFieldNames());
+    return Leaves.LOGICAL.project(input, columns, row.getFieldNames());
   }
 
   private static RelNode unpack(RelNode window, PathSet kept, RelDataType wideRow) {
@@ -141,7 +141,7 @@ final class WindowStep implements Step {
           FieldPath.ofFields(
               path.column(), sharing.size() == 1 ? List.of() : List.of(sharing.indexOf(path))));
     }
-    return Leaves.project(
+    return Leaves.LOGICAL.project(
         window, Leaves.reads(window, places), Leaves.names(kept.paths(), wideRow));
   }
 }

@@ -21,11 +21,12 @@ public record Phases(RuleChoice choice) {
         Phase.of("nested fields", this::nestedFields),
         Phase.of("nested scans", this::nestedScans),
         Phase.of(
-            "share calls", plan -> inTurn(plan, choice.share(), choice.carry(), choice.share())),
+            "share calls",
+            plan -> inTurn(plan, choice.share(plan), choice.carry(), choice.share(plan))),
         Phase.of("expand aggregates", plan -> inTurn(plan, choice.expand(), choice.hoist())),
         Phase.of(
             "prune new columns",
-            plan -> inTurn(plan, NestedRules.PROJECT_TRANSPOSE, choice.share())));
+            plan -> inTurn(plan, NestedRules.PROJECT_TRANSPOSE, choice.share(plan))));
   }
 
   public RelNode rowPatterns(RelNode plan) {

@@ -14,10 +14,13 @@ import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.scan.NestedScanRule;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.rel.RelNode;
 import org.apiguardian.api.API;
 
 /** What a program does: which rules run, under which policy, and what the engine can run. */
@@ -95,9 +98,29 @@ public final class RuleChoice {
         .build();
   }
 
+  /** Returns the enabled rules that have work in Volcano. */
+  @API(status = API.Status.INTERNAL)
+  public List<RelOptRule> forVolcano() {
+    List<RelOptRule> rules =
+        new ArrayList<>(
+            rules().stream()
+                .filter(
+                    rule -> !(rule instanceof CalcStackRule) && !disabled.contains(rule.toString()))
+                .filter(rule -> rule instanceof CalcMarkRule || isEnabled(rule))
+                .toList());
+    if (isEnabled(carry())) {
+      rules.add(CalcCarryRule.Config.OVER_JOIN.withPolicy(policy).toRule());
+    }
+    return rules;
+  }
+
   /** Returns the rule that shares calls in the form that the engine can run. */
-  RelOptRule share() {
-    return capabilities.contains(Capability.MARKED_CALC) ? mark() : stack();
+  RelOptRule share(RelNode plan) {
+    // A physical plan has been through the host's converters, so a marked Calc would not be
+    // implemented.
+    return capabilities.contains(Capability.MARKED_CALC) && plan.getConvention() == Convention.NONE
+        ? mark()
+        : stack();
   }
 
   CalcStackRule stack() {

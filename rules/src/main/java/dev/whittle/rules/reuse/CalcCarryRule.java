@@ -6,6 +6,9 @@ import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.volcano.CallCosts;
+import dev.whittle.rules.walk.Hints;
+import dev.whittle.rules.walk.Operators;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,9 +19,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.immutables.value.Value;
@@ -47,7 +53,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>If a join or a sort lies between, the value is small, as they hold their rows.
  * </ul>
  *
- * <p>It ends because each firing moves a call down the plan. In Volcano it does nothing.
+ * <p>It ends because each firing moves a call down the plan. In Volcano it runs only if calls are
+ * charged for.
  */
 @Value.Enclosing
 public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
@@ -60,7 +67,10 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
 
   @Override
   public boolean matches(RelOptRuleCall call) {
-    return Attempts.canLast(call);
+    return Operators.mayRewrite(call)
+        && (!(call.getPlanner() instanceof VolcanoPlanner)
+            || CallCosts.areCharged(call.rel(0).getCluster()))
+        && Layer.hasCostlyCall(call.rel(0), config.policy());
   }
 
   @Override
@@ -74,7 +84,13 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
         || roots.stream().anyMatch(e -> e.isPinned() || e.depth() > ExprGraph.MAX_DEPTH / 2)) {
       return;
     }
-    Source source = new Source.Tracer(graph, config, top).trace(input);
+    Operators operators = Operators.of(call);
+    if (operators == null) {
+      return;
+    }
+    Source source =
+        new Source.Tracer(graph, config, top, operators)
+            .trace(call.rels.length > 1 ? call.rel(1) : input);
     Map<Expr, Expr> carried = carried(top, graph, roots, columns, source);
     if (carried.isEmpty() || !attempts.allow(call, top)) {
       return;
@@ -93,7 +109,8 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
     List<Expr> extra = values.subList(source.columns().size(), values.size());
     RelNode wider = extra.isEmpty() ? input : source.widen().apply(extra);
     Decisions.fired(this, top, () -> savings(carried, input));
-    call.transformTo(rebuild(top, wider, columns, graph.rewrite(roots, reads)));
+    call.transformTo(
+        Hints.keep(top, rebuild(top, wider, columns, graph.rewrite(roots, reads), operators)));
   }
 
   private boolean isWorthCarrying(Expr expr) {
@@ -140,12 +157,13 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
         : null;
   }
 
-  private static RelNode rebuild(RelNode top, RelNode input, List<Expr> columns, List<Expr> roots) {
+  private static RelNode rebuild(
+      RelNode top, RelNode input, List<Expr> columns, List<Expr> roots, Operators operators) {
     int width = top.getRowType().getFieldCount();
     Expr condition = roots.size() > width ? roots.get(0) : null;
     List<Expr> projects = roots.subList(roots.size() - width, roots.size());
     return new Layer(input, columns, condition, projects, top.getRowType())
-        .write(top, top.getTraitSet());
+        .write(top, top.getTraitSet(), operators);
   }
 
   private static String savings(Map<Expr, Expr> carried, RelNode input) {
@@ -160,8 +178,20 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
   public interface Config extends PolicyConfig {
     Config DEFAULT =
         ImmutableCalcCarryRule.Config.builder()
-            .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isOurs).anyInputs())
+            .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isLayer).anyInputs())
             .build();
+
+    /** For Volcano, which shows a rule every member of a set only if it is an operand. */
+    Config OVER_JOIN =
+        DEFAULT
+            .withDescription("CalcCarryRule(Join)")
+            .withOperandSupplier(
+                b ->
+                    b.operand(RelNode.class)
+                        .predicate(Layer::isOurs)
+                        .oneInput(
+                            input -> input.operand(Join.class).trait(Convention.NONE).anyInputs()))
+            .as(Config.class);
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);
@@ -174,6 +204,12 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
 
     /** Sets {@link #keepsColumns()}. */
     Config withKeepsColumns(Predicate<RelNode> keepsColumns);
+
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends RelNode> operator) {
+      return withOperandSupplier(b -> b.operand(operator).predicate(Layer::isLayer).anyInputs())
+          .as(Config.class);
+    }
 
     @Override
     default CalcCarryRule toRule() {

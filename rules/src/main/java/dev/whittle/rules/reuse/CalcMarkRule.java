@@ -3,13 +3,17 @@ package dev.whittle.rules.reuse;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.walk.Hints;
+import dev.whittle.rules.walk.Operators;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.plan.volcano.RelSubset;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.apiguardian.api.API;
 import org.immutables.value.Value;
@@ -34,8 +38,20 @@ import org.immutables.value.Value;
  */
 @Value.Enclosing
 public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements TransformationRule {
+  private final Attempts attempts = new Attempts();
+
   private CalcMarkRule(Config config) {
     super(config);
+  }
+
+  @Override
+  public boolean matches(RelOptRuleCall call) {
+    // Volcano asks very often, and an operator of plain columns has nothing to share that the one
+    // below has not.
+    return !isVolcano(call)
+        || (Operators.mayRewrite(call)
+            && (call.rel(0) instanceof MarkedCalc
+                || Layer.hasCostlyCall(call.rel(0), config.policy())));
   }
 
   @Override
@@ -48,18 +64,38 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
     }
     if (top instanceof MarkedCalc) {
       if (!layer.input().equals(top.getInput(0))) {
-        call.transformTo(layer.write(top, top.getTraitSet()));
+        call.transformTo(Hints.keep(top, layer.write(top, top.getTraitSet(), Operators.logical())));
       }
-    } else if (report(top, layer)) {
+    } else if (!isOffered(call, layer)
+        && report(top, layer)
+        && (!isVolcano(call) || attempts.allow(call, top))) {
       call.transformTo(
-          new MarkedCalc(
-              top.getCluster(),
-              top.getTraitSet(),
-              top instanceof Hintable hintable ? hintable.getHints() : List.of(),
-              layer.input(),
-              layer.program(),
-              config.policy()));
+          Hints.keep(
+              top,
+              new MarkedCalc(
+                  top.getCluster(),
+                  top.getTraitSet(),
+                  List.of(),
+                  layer.input(),
+                  layer.program(),
+                  config.policy())));
     }
+  }
+
+  private static boolean isVolcano(RelOptRuleCall call) {
+    return call.getPlanner() instanceof VolcanoPlanner;
+  }
+
+  /**
+   * A stack that the host has merged again has the guards of the first, and would grow for ever.
+   */
+  private static boolean isOffered(RelOptRuleCall call, Layer layer) {
+    RelSubset alternatives =
+        call.getPlanner() instanceof VolcanoPlanner volcano ? volcano.getSubset(call.rel(0)) : null;
+    return alternatives != null
+        && alternatives.getRelList().stream()
+            .anyMatch(
+                rel -> rel instanceof MarkedCalc calc && calc.getInput().equals(layer.input()));
   }
 
   /** Tells listeners what is and is not shared in a layer, and returns whether anything is. */
@@ -88,6 +124,12 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);
+
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends RelNode> operator) {
+      return withOperandSupplier(b -> b.operand(operator).predicate(Layer::isOurs).anyInputs())
+          .as(Config.class);
+    }
 
     @Override
     default CalcMarkRule toRule() {

@@ -5,10 +5,13 @@ import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
-import org.apache.calcite.plan.Convention;
+import dev.whittle.rules.walk.Hints;
+import dev.whittle.rules.walk.Operators;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.immutables.value.Value;
@@ -34,7 +37,7 @@ import org.immutables.value.Value;
  *
  * <p>It ends because no operator that it makes repeats a call that can be hoisted. Run it after
  * Calcite's merge rules, which undo it; beside them, it gives up after a while. In Volcano it does
- * nothing.
+ * nothing: there a {@link MarkedCalc} falls back to this form.
  */
 @Value.Enclosing
 public final class CalcStackRule extends RelRule<CalcStackRule.Config>
@@ -47,7 +50,11 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
 
   @Override
   public boolean matches(RelOptRuleCall call) {
-    return Attempts.canLast(call);
+    return !(call.getPlanner() instanceof VolcanoPlanner) && Operators.mayRewrite(call);
+  }
+
+  private static boolean isUnmarked(RelNode rel) {
+    return Layer.isLayer(rel) && !(rel instanceof MarkedCalc);
   }
 
   @Override
@@ -55,7 +62,15 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
     RelNode top = call.rel(0);
     ReusePolicy policy = config.policy().forColumns();
     ExprGraph graph = new ExprGraph();
-    Layer layer = Layer.fuse(graph, top, policy, rel -> rel instanceof Filter);
+    // A physical plan may have parted what was one Calc.
+    Layer layer =
+        Layer.fuse(
+            graph,
+            top,
+            policy,
+            rel ->
+                rel instanceof Filter
+                    || (rel instanceof Calc calc && calc.getProgram().projectsOnlyIdentity()));
     Verdict verdict = layer.verdict(policy);
     Decisions.declinedEach(this, top, () -> verdict.refusals(layer.inputNames()));
     if (verdict.shared().isEmpty()) {
@@ -69,7 +84,11 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
       Decisions.declined(this, top, () -> "not split: a non-deterministic call has two uses");
       return;
     }
-    RelNode stack = new Stacker(graph, policy, top, layer).stack();
+    Operators operators = Operators.of(call);
+    if (operators == null) {
+      return;
+    }
+    RelNode stack = new Stacker(graph, policy, top, layer, operators).stack();
     if (stack == null) {
       Decisions.declined(
           this,
@@ -79,26 +98,29 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
                   .formatted(verdict.shared().get(0).describe(layer.inputNames())));
     } else if (attempts.allow(call, top)) {
       Decisions.fired(this, top, () -> "repeated calls are computed once, in a column below");
-      call.transformTo(stack);
+      call.transformTo(Hints.keep(top, stack));
     }
   }
 
   /** Rule configuration. */
   @Value.Immutable
   public interface Config extends PolicyConfig {
-    /** Matches logical operators. Any other class of Calc can be given as the operand. */
+    /** Matches any Project, Filter or Calc that is not marked. */
     Config DEFAULT =
         ImmutableCalcStackRule.Config.builder()
             .operandSupplier(
-                b ->
-                    b.operand(RelNode.class)
-                        .trait(Convention.NONE)
-                        .predicate(rel -> Layer.isLayer(rel) && !(rel instanceof MarkedCalc))
-                        .anyInputs())
+                b -> b.operand(RelNode.class).predicate(CalcStackRule::isUnmarked).anyInputs())
             .build();
 
     /** Sets {@link #policy()}. */
     Config withPolicy(ReusePolicy policy);
+
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends RelNode> operator) {
+      return withOperandSupplier(
+              b -> b.operand(operator).predicate(CalcStackRule::isUnmarked).anyInputs())
+          .as(Config.class);
+    }
 
     @Override
     default CalcStackRule toRule() {

@@ -8,6 +8,8 @@ import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.volcano.CallCosts;
+import dev.whittle.rules.walk.Operators;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,8 +20,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.logical.LogicalFilter;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLocalRef;
 import org.apache.calcite.rex.RexProgram;
@@ -40,7 +40,7 @@ public record Layer(
     List<Expr> projects,
     RelDataType rowType) {
 
-  static boolean isLayer(RelNode rel) {
+  public static boolean isLayer(RelNode rel) {
     return (rel instanceof Project || rel instanceof Filter || rel instanceof Calc)
         && rel.getVariablesSet().isEmpty();
   }
@@ -48,11 +48,6 @@ public record Layer(
   /** Returns whether {@code rel} is a layer that is logical, or that already honours marks. */
   public static boolean isOurs(RelNode rel) {
     return isLayer(rel) && (rel instanceof MarkedCalc || rel.getConvention() == Convention.NONE);
-  }
-
-  /** Returns whether {@link #write} can make operators like {@code rel}. */
-  static boolean isRewritable(RelNode rel) {
-    return isLayer(rel) && (rel instanceof Calc || rel.getConvention() == Convention.NONE);
   }
 
   /** Reads one operator, with new leaves for its input. */
@@ -197,11 +192,13 @@ public record Layer(
     }
     RelTraitSet traits = like.getCluster().traitSetOf(Objects.requireNonNull(like.getConvention()));
     return new Layer(input, inputs, condition, kept, Columns.rowType(like, kept, names))
-        .write(like, traits);
+        .write(like, traits, Operators.logical());
   }
 
-  /** Makes a Calc of the same class as {@code like}, or else a logical Filter and Project. */
-  RelNode write(RelNode like, RelTraitSet traits) {
+  /**
+   * Makes a Calc of the same class as {@code like}, or else a Filter and a Project of the host's.
+   */
+  RelNode write(RelNode like, RelTraitSet traits, Operators operators) {
     if (like instanceof MarkedCalc calc) {
       if (like.getConvention() != Convention.NONE || !verdict(calc.policy()).isTree()) {
         return calc.copy(traits, input, program());
@@ -209,22 +206,27 @@ public record Layer(
     } else if (like instanceof Calc calc) {
       return calc.copy(traits, input, program().normalize(like.getCluster().getRexBuilder(), null));
     }
-    return asFilterAndProject(like);
+    RelNode written = asFilterAndProject(operators);
+    return like.getConvention() == Convention.NONE
+            || written.equals(input)
+            || written.getConvention() != like.getConvention()
+        ? written
+        : written.copy(traits, written.getInputs());
   }
 
-  /** Makes logical operators, with the hints and the variables of {@code like}. */
-  public RelNode asFilterAndProject(RelNode like) {
+  /** Makes a Filter and a Project, and leaves out either if it would do nothing. */
+  public RelNode asFilterAndProject(Operators operators) {
     RexWriter writer = RexWriter.over(inputs);
-    RelNode filtered =
-        condition == null ? input : LogicalFilter.create(input, writer.write(condition));
-    if (projects.equals(inputs) && rowType.equals(input.getRowType())) {
-      return filtered;
-    }
-    return LogicalProject.create(
-        filtered,
-        like instanceof Project project ? project.getHints() : List.of(),
-        writer.write(projects),
-        rowType,
-        like.getVariablesSet());
+    RelNode filtered = condition == null ? input : operators.filter(input, writer.write(condition));
+    return projects.equals(inputs) && rowType.equals(input.getRowType())
+        ? filtered
+        : operators.project(filtered, writer.write(projects), rowType);
+  }
+
+  /**
+   * Returns whether an operator has a call that would be worth sharing alone. It is a quick test.
+   */
+  static boolean hasCostlyCall(RelNode rel, ReusePolicy policy) {
+    return CallCosts.perRow(rel, policy) > 0;
   }
 }

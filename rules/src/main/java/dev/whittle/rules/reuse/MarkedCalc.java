@@ -4,8 +4,13 @@ import com.google.common.base.Suppliers;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rules.fallback.FallbackRule;
+import dev.whittle.rules.volcano.CallCosts;
+import dev.whittle.rules.volcano.FallbackRule;
+import dev.whittle.rules.volcano.SharesCalls;
+import dev.whittle.rules.walk.Hints;
+import dev.whittle.rules.walk.Operators;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +18,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelOptCost;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
@@ -22,9 +28,13 @@ import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalCalc;
+import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rex.RexLocalRef;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.Litmus;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +43,12 @@ import org.jspecify.annotations.Nullable;
  * <p>The marks follow from the program and the policy, so they stay right when another rule copies
  * this operator with a new program.
  */
-public class MarkedCalc extends Calc {
+public class MarkedCalc extends Calc implements SharesCalls {
   private static final RelOptRule UNMARK =
-      FallbackRule.of(
-          "CalcUnmarkRule",
-          MarkedCalc.class,
-          (calc, b) ->
-              LogicalCalc.create(calc.getInput(), calc.program.normalize(b.getRexBuilder(), null)));
+      FallbackRule.of("CalcUnmarkRule", MarkedCalc.class, MarkedCalc::fallBack);
+
+  /** Under any costs, it must not lose a tie to the plain operator that repeats its calls. */
+  private static final double DISCOUNT = 0.9;
 
   private final ReusePolicy policy;
   private final Supplier<Marks> marks = Suppliers.memoize(this::mark);
@@ -82,6 +91,75 @@ public class MarkedCalc extends Calc {
     return policy;
   }
 
+  /**
+   * What an engine needs in order to run a marked Calc.
+   *
+   * @param shared the shared calls, each after those that it reads
+   * @param condition null if every row passes
+   */
+  public record Steps(
+      List<SharedCall> shared, @Nullable RexNode condition, List<RexNode> projects) {}
+
+  /** Returns the expressions as trees, in which each shared call is a reference. */
+  public Steps steps() {
+    Layer layer = Layer.read(new ExprGraph(), this);
+    RexWriter writer = RexWriter.over(layer.inputs());
+    Expr condition = layer.condition();
+    List<SharedCall> shared =
+        SharedCall.of(
+            layer.verdict(policy),
+            layer.roots(),
+            policy.alwaysRun(condition == null ? layer.projects() : List.of(condition)),
+            writer);
+    return new Steps(
+        shared, condition == null ? null : writer.write(condition), writer.write(layer.projects()));
+  }
+
+  /** Returns Projects and Filters that give the same rows, with shared calls as columns. */
+  public RelNode stacked() {
+    ExprGraph graph = new ExprGraph();
+    Layer layer = Layer.read(graph, this);
+    if (!layer.verdict(policy).with(Verdict.Reuse.ONE_CALL_SITE).isEmpty()) {
+      // As trees, such a call would run once for each use.
+      return LogicalCalc.create(input, program.normalize(getCluster().getRexBuilder(), null));
+    }
+    RelNode stack =
+        new Stacker(graph, policy.forColumns(), this, layer, Operators.logical())
+            .unmarked()
+            .stack();
+    return Hints.keep(this, stack != null ? stack : layer.asFilterAndProject(Operators.logical()));
+  }
+
+  /**
+   * Without a charge for calls, Volcano would choose the plan in which the stack is merged again.
+   */
+  private RelNode fallBack(RelBuilder unused) {
+    CallCosts.charge(getCluster(), policy);
+    // The host may push the stack's Filter below a join, and the value must then come up again.
+    RelOptPlanner planner = getCluster().getPlanner();
+    if (planner.getRules().stream()
+        .noneMatch(
+            rule ->
+                rule instanceof CalcMarkRule
+                    || rule.toString().equals(CalcCarryRule.Config.OVER_JOIN.description()))) {
+      planner.addRule(CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule());
+      planner.addRule(CalcCarryRule.Config.OVER_JOIN.withPolicy(policy).toRule());
+    }
+    return stacked();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  @Override
+  public boolean sharesCalls() {
+    return true;
+  }
+
+  @Override
+  public @Nullable RelOptCost computeSelfCost(RelOptPlanner planner, RelMetadataQuery mq) {
+    RelOptCost plain = super.computeSelfCost(planner, mq);
+    return plain == null ? null : plain.multiplyBy(DISCOUNT);
+  }
+
   private Marks mark() {
     ExprGraph graph = new ExprGraph();
     List<Expr> locals = graph.read(program, graph.columns(program.getInputRowType()));
@@ -117,6 +195,7 @@ public class MarkedCalc extends Calc {
   public void register(RelOptPlanner planner) {
     if (getConvention() == Convention.NONE) {
       planner.addRule(UNMARK);
+      planner.addRule(CalcFilterSplitRule.INSTANCE);
     }
   }
 

@@ -4,13 +4,13 @@ import com.google.common.collect.ImmutableList;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.walk.Traits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.apache.calcite.plan.RelTraitSet;
-import org.apache.calcite.rel.RelCollationTraitDef;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
@@ -18,7 +18,6 @@ import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.util.mapping.Mappings;
 
 /**
  * A subtree, seen as the values that it has computed on the way to each of its rows.
@@ -47,8 +46,10 @@ record Source(
     private final CalcCarryRule.Config config;
     private final ReusePolicy policy;
     private final RelNode like;
+    private final Operators operators;
 
-    Tracer(ExprGraph graph, CalcCarryRule.Config config, RelNode like) {
+    Tracer(ExprGraph graph, CalcCarryRule.Config config, RelNode like, Operators operators) {
+      this.operators = operators;
       this.graph = graph;
       this.config = config;
       this.policy = config.policy();
@@ -61,7 +62,7 @@ record Source(
         return opaque(input);
       }
       Source source;
-      if (Layer.isRewritable(rel)) {
+      if (Layer.isLayer(rel)) {
         source = layer(input, rel);
       } else if (config.keepsColumns().test(rel)) {
         Source below = trace(rel.getInput(0));
@@ -137,7 +138,7 @@ record Source(
                     layer.condition(),
                     concat(layer.projects(), extra),
                     Columns.append(rel, extra))
-                .write(rel, rel.getTraitSet());
+                .write(rel, rel.getTraitSet(), operators);
           });
     }
 
@@ -169,7 +170,7 @@ record Source(
       int leftWidth = left.columns.size();
       Join wider =
           join.copy(
-              shift(join.getTraitSet(), leftWidth, fromLeft.size(), old.size()),
+              Traits.move(join, column -> column < leftWidth ? column : column + fromLeft.size()),
               RexUtil.shift(join.getCondition(), leftWidth, fromLeft.size()),
               fromLeft.isEmpty() ? join.getLeft() : left.widen.apply(fromLeft),
               fromRight.isEmpty() ? join.getRight() : right.widen.apply(fromRight),
@@ -180,18 +181,7 @@ record Source(
       columns.addAll(fromRight);
       RelDataType rowType = Columns.append(join, extra);
       return new Layer(wider, columns, null, concat(old, extra), rowType)
-          .write(like, join.getTraitSet());
-    }
-
-    private static RelTraitSet shift(RelTraitSet traits, int start, int offset, int width) {
-      Mappings.TargetMapping mapping =
-          Mappings.target(i -> i < start ? i : i + offset, width, width + offset);
-      return traits.replaceIfs(
-          RelCollationTraitDef.INSTANCE,
-          () -> {
-            var collations = traits.getTraits(RelCollationTraitDef.INSTANCE);
-            return collations == null ? null : RexUtil.apply(mapping, collations);
-          });
+          .write(like, join.getTraitSet(), operators);
     }
   }
 

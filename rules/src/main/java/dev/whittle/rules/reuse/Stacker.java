@@ -6,6 +6,7 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Guards;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.walk.Operators;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
@@ -31,9 +33,11 @@ final class Stacker {
   private final ExprGraph graph;
   private final ReusePolicy policy;
   private final RelNode like;
+  private final Operators operators;
   private final RexBuilder rexBuilder;
   private final ExprBuilder builder;
 
+  private boolean writesCalcs = true;
   private RelNode rel;
   private List<Expr> columns;
 
@@ -43,7 +47,8 @@ final class Stacker {
   /** The conjuncts still to come, and then the projections. */
   private List<Expr> remaining;
 
-  Stacker(ExprGraph graph, ReusePolicy policy, RelNode like, Layer layer) {
+  Stacker(ExprGraph graph, ReusePolicy policy, RelNode like, Layer layer, Operators operators) {
+    this.operators = operators;
     this.graph = graph;
     this.policy = policy;
     this.like = like;
@@ -53,6 +58,16 @@ final class Stacker {
     this.columns = layer.inputs();
     this.remaining = new ArrayList<>(layer.conjuncts());
     this.remaining.addAll(layer.projects());
+  }
+
+  /** Has the stack written as Filters and Projects, even in place of a Calc. */
+  Stacker unmarked() {
+    writesCalcs = false;
+    return this;
+  }
+
+  private RelNode write(Layer layer, RelTraitSet traits) {
+    return writesCalcs ? layer.write(like, traits, operators) : layer.asFilterAndProject(operators);
   }
 
   /** Returns the stack, or null if nothing can be hoisted. */
@@ -66,8 +81,9 @@ final class Stacker {
     hoistFor(width);
     return rel.equals(bottom)
         ? null
-        : new Layer(rel, columns, builder.andOrNull(passed), remaining, like.getRowType())
-            .write(like, like.getTraitSet());
+        : write(
+            new Layer(rel, columns, builder.andOrNull(passed), remaining, like.getRowType()),
+            like.getTraitSet());
   }
 
   /** Hoists for the stage made of the first {@code size} remaining expressions. */
@@ -141,8 +157,9 @@ final class Stacker {
     projects.addAll(calls.values());
     RelDataType rowType = Columns.append(rel, List.copyOf(calls.values()));
     rel =
-        new Layer(rel, columns, builder.andOrNull(passed), projects, rowType)
-            .write(like, Columns.traitsAbove(rel, like));
+        write(
+            new Layer(rel, columns, builder.andOrNull(passed), projects, rowType),
+            Columns.traitsAbove(rel, like));
     passed.clear();
 
     columns = new ArrayList<>(columns);

@@ -69,6 +69,11 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
         plan, rel -> rel instanceof TableScan scan && takesPaths(scan.getTable()));
   }
 
+  /** The result is a logical scan, so only logical operators can stand on it. */
+  private static boolean endsRow(RelNode rel) {
+    return rel instanceof LogicalProject || rel instanceof LogicalAggregate;
+  }
+
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
@@ -157,12 +162,15 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
         ImmutableNestedScanRule.Config.builder()
             .description("NestedScanRule")
             .operandSupplier(
-                b ->
-                    b.operand(RelNode.class)
-                        .predicate(
-                            rel -> rel instanceof LogicalProject || rel instanceof LogicalAggregate)
-                        .anyInputs())
+                b -> b.operand(RelNode.class).predicate(NestedScanRule::endsRow).anyInputs())
             .build();
+
+    /** Returns a configuration that matches only one class of operator at its top. */
+    default Config withOperandFor(Class<? extends RelNode> operator) {
+      return withOperandSupplier(
+              b -> b.operand(operator).predicate(NestedScanRule::endsRow).anyInputs())
+          .as(Config.class);
+    }
 
     @Override
     default NestedScanRule toRule() {

@@ -2,6 +2,7 @@ package dev.whittle.rules.walk;
 
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
+import dev.whittle.rex.RexTrees;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
@@ -16,6 +17,7 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.mapping.Mapping;
 import org.apache.calcite.util.mapping.MappingType;
 import org.apache.calcite.util.mapping.Mappings;
@@ -87,5 +89,14 @@ public final class Plans {
         Mappings.apply(moves, aggregate.getGroupSet()),
         Mappings.apply2(moves, aggregate.getGroupSets()),
         aggregate.getAggCallList().stream().map(call -> call.transform(moves)).toList());
+  }
+
+  /**
+   * Returns a condition without an AND directly in an AND, or an OR in an OR. A Filter asserts
+   * that.
+   */
+  public static RexNode flatten(RexNode condition, RelNode owner) {
+    return condition.accept(
+        RexTrees.onCalls(call -> RexUtil.flatten(owner.getCluster().getRexBuilder(), call)));
   }
 }

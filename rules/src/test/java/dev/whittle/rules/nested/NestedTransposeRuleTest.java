@@ -14,6 +14,7 @@ import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelDistributions;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
@@ -277,7 +278,10 @@ class NestedTransposeRuleTest {
   @Test
   void unknownOperatorIsOpaque() {
     b.scan("L").scan("R").join(JoinRelType.INNER, b.literal(true));
-    RelNode rel = b.exchange(RelDistributions.SINGLETON).project(leaf("INFO", "CITY")).build();
+    RelNode rel =
+        b.sortExchange(RelDistributions.SINGLETON, RelCollations.EMPTY)
+            .project(leaf("INFO", "CITY"))
+            .build();
     assertSame(rel, prune(rel));
   }
 

@@ -1,15 +1,14 @@
-package dev.whittle.enumerable.operator;
+package dev.whittle.rules.volcano;
 
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.convert.ConverterRule;
 import org.apiguardian.api.API;
 
-/** A rule that implements one class of logical operator in the enumerable convention. */
+/** A rule that implements one class of logical operator in a convention. */
 @API(status = API.Status.INTERNAL)
 public final class Conversion extends ConverterRule {
   private final Function<RelNode, RelNode> convert;
@@ -20,16 +19,15 @@ public final class Conversion extends ConverterRule {
   }
 
   public static <R extends RelNode> RelOptRule rule(
-      String name, Class<R> type, Predicate<R> applies, Function<R, RelNode> convert) {
+      String name,
+      Class<R> type,
+      Predicate<R> applies,
+      Convention convention,
+      Function<R, RelNode> convert) {
     return Config.INSTANCE
-        .withConversion(type, applies, Convention.NONE, EnumerableConvention.INSTANCE, name)
+        .withConversion(type, applies, Convention.NONE, convention, name)
         .withRuleFactory(config -> new Conversion(config, rel -> convert.apply(type.cast(rel))))
         .toRule();
-  }
-
-  /** Returns the only input of {@code rel}, in the enumerable convention and in any order. */
-  public static RelNode input(RelNode rel) {
-    return convert(rel.getInput(0), rel.getCluster().traitSetOf(EnumerableConvention.INSTANCE));
   }
 
   @Override

@@ -1,12 +1,16 @@
-package dev.whittle.rules.fallback;
+package dev.whittle.rules.volcano;
 
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelOptRuleOperand;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.convert.ConverterRule;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.tools.RelBuilder;
 import org.apiguardian.api.API;
@@ -14,7 +18,7 @@ import org.immutables.value.Value;
 
 /**
  * Offers Volcano standard operators in place of one of Whittle's, so that a convention that does
- * not know it can still implement the plan.
+ * not know it can still implement the plan. It offers nothing if the host has a converter.
  */
 @API(status = API.Status.INTERNAL)
 @Value.Enclosing
@@ -27,6 +31,7 @@ public final class FallbackRule extends RelRule<FallbackRule.Config> implements 
       String name, Class<R> operator, BiFunction<R, RelBuilder, RelNode> standard) {
     return ImmutableFallbackRule.Config.builder()
         .description(name)
+        .operator(operator)
         .operandSupplier(b -> b.operand(operator).trait(Convention.NONE).anyInputs())
         .standard((rel, builder) -> standard.apply(operator.cast(rel), builder))
         .build()
@@ -38,14 +43,33 @@ public final class FallbackRule extends RelRule<FallbackRule.Config> implements 
     return call.getPlanner() instanceof VolcanoPlanner;
   }
 
+  /** Returns whether the host has a rule that implements an operator of Whittle's as what it is. */
+  public static boolean hasConverter(
+      RelOptPlanner planner,
+      Class<? extends RelNode> operator,
+      Predicate<RelOptRuleOperand> takes) {
+    return planner.getRules().stream()
+        .anyMatch(
+            rule ->
+                rule instanceof ConverterRule
+                    && operator.isAssignableFrom(rule.getOperand().getMatchedClass())
+                    && takes.test(rule.getOperand()));
+  }
+
   @Override
   public void onMatch(RelOptRuleCall call) {
-    call.transformTo(config.standard().apply(call.rel(0), call.builder()));
+    RelNode rel = call.rel(0);
+    // Asked now and not at the match, as the host may add its rules after it has set the root.
+    if (!hasConverter(call.getPlanner(), config.operator(), operand -> operand.matches(rel))) {
+      call.transformTo(config.standard().apply(rel, call.builder()));
+    }
   }
 
   /** Rule configuration. */
   @Value.Immutable(singleton = false)
   interface Config extends RelRule.Config {
+    Class<? extends RelNode> operator();
+
     BiFunction<RelNode, RelBuilder, RelNode> standard();
 
     @Override

@@ -1,0 +1,119 @@
+package dev.whittle.quidem.fuzz;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.base.Throwables;
+import dev.whittle.fixture.Fixtures;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.WhittlePrograms;
+import example.engine.Engine;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.runtime.Hook;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.sql.parser.SqlParseException;
+import org.apache.calcite.tools.Frameworks;
+import org.apache.calcite.tools.Program;
+import org.apache.calcite.tools.Programs;
+import org.apache.calcite.util.Holder;
+import org.apache.calcite.util.Util;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Runs the fuzzer's queries in planners that are not the driver's, with and without Whittle. {@code
+ * -Dfuzz.seed} and {@code -Dfuzz.queries} say from where and how far.
+ */
+class HostFuzzTest {
+  private static final long FIRST = Long.getLong("fuzz.seed", 0);
+  private static final long END = FIRST + Long.getLong("fuzz.queries", 100);
+
+  /** Which rows a function fails on is a matter of the host's own rules, so here none fails. */
+  private static Sql query(long seed, Tables tables) {
+    return new Sql(
+        new RandomQueries(new Choices(seed), tables, true)
+            .query((int) (seed % 3 / 2))
+            .marked()
+            .replace("RISKY(", "SEEN("));
+  }
+
+  @Test
+  void exampleEngineGivesTheSameRowsByEachWayIn() {
+    int compared = 0;
+    List<Long> failed = new ArrayList<>();
+    for (long seed = FIRST; seed < END; seed++) {
+      Tables tables = Tables.random(seed / 100);
+      SchemaPlus schema = Engines.addTo(Fixtures.addTo(Frameworks.createRootSchema(false)), tables);
+      String sql = query(seed, tables).forCalcite();
+      Object expected = rows(new Engine(schema, Engine.Way.NOT_AT_ALL, false, false), sql);
+      if (expected instanceof Throwable) {
+        continue;
+      }
+      compared++;
+      for (Engine.Way way : Util.skip(List.of(Engine.Way.values()))) {
+        Object actual = rows(new Engine(schema, way, seed % 2 == 0, seed % 4 < 2), sql);
+        // A constant may have spared the plain plan a function that the engine lacks.
+        if (!actual.equals(expected) && !(actual instanceof UnsupportedOperationException)) {
+          failed.add(seed);
+          System.out.printf(
+              "%s at seed %d: %s%n  without: %s%n  with:    %.900s%n",
+              way,
+              seed,
+              sql,
+              expected,
+              actual instanceof Throwable error
+                  ? Throwables.getStackTraceAsString(Throwables.getRootCause(error))
+                  : actual);
+        }
+      }
+    }
+    System.out.printf("The example engine can run %d of %d queries%n", compared, END - FIRST);
+    assertEquals(List.of(), failed);
+    assertTrue(compared > (END - FIRST) / 5);
+  }
+
+  private static Object rows(Engine engine, String sql) {
+    try {
+      RelNode plan = engine.convert(sql);
+      plan.getCluster().getPlanner().addListener(new Engines.Steps());
+      return engine.optimize(plan).run().stream().map(Arrays::deepToString).sorted().toList();
+    } catch (SqlParseException | RuntimeException | AssertionError | StackOverflowError e) {
+      return e;
+    }
+  }
+
+  /** Calcite's enumerable plans have orders, merge joins and Calcs, which the example's lack. */
+  @Test
+  void calcitesPhysicalPlansKeepTheirRows() throws SQLException {
+    List<Long> failed = new ArrayList<>();
+    Consumer<Holder<Program>> after =
+        holder ->
+            holder.set(
+                Programs.sequence(
+                    Programs.standard(), WhittlePrograms.stacked(ReusePolicy.DEFAULT)));
+    for (long first = FIRST; first < END; first += 100) {
+      Tables tables = Tables.random(first / 100);
+      try (Engines engines = new Engines(tables)) {
+        for (long seed = first; seed < Math.min(END, first + 100); seed += 4) {
+          Sql sql = query(seed + seed % 3, tables);
+          Outcome expected = engines.stock(sql);
+          try (Hook.Closeable hook = Hook.PROGRAM.addThread(after)) {
+            Outcome actual = engines.stock(sql);
+            if (expected.ran()
+                && !actual.hasRowsOf(expected)
+                && !actual.hasRowsOf(engines.duckDb(sql))) {
+              failed.add(seed);
+              System.out.printf(
+                  "At seed %d: %s%n  without: %s%n  with:    %s%n", seed, sql, expected, actual);
+            }
+          }
+        }
+      }
+    }
+    assertEquals(List.of(), failed);
+  }
+}

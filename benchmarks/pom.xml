@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>dev.whittle</groupId>
+      <artifactId>whittle-explain</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.whittle</groupId>
       <artifactId>whittle-parquet</artifactId>
     </dependency>
     <dependency>

@@ -42,6 +42,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>dev.whittle</groupId>
+      <artifactId>whittle-plan-tests</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.hydromatic</groupId>
       <artifactId>quidem</artifactId>
       <version>0.12</version>
@@ -91,6 +97,14 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <example.folder>../examples/own-engine</example.folder>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

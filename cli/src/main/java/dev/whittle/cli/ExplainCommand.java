@@ -1,6 +1,5 @@
 package dev.whittle.cli;
 
-import com.google.common.primitives.Ints;
 import dev.whittle.cli.analyze.Analyzer;
 import dev.whittle.cli.analyze.Explainer;
 import dev.whittle.cli.report.Analysis;
@@ -10,13 +9,11 @@ import dev.whittle.cli.schema.Database;
 import dev.whittle.cli.script.BadInput;
 import dev.whittle.cli.script.Problem;
 import dev.whittle.cli.script.Statement;
-import dev.whittle.explain.DiffText;
-import dev.whittle.explain.PlanNode;
+import dev.whittle.explain.Notation;
 import java.sql.SQLException;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code whittle explain}. */
@@ -25,9 +22,11 @@ import picocli.CommandLine.Option;
     description = "Shows each query's plan as a diff: stock Calcite (-) against Whittle (+).")
 @SuppressWarnings("NullAway.Init") // the report is opened in begin
 final class ExplainCommand extends ScriptCommand {
-  private static final int LEAST_WIDTH = 40;
-  private static final int USUAL_WIDTH = 120;
-  private static final int USUAL_WIDTH_SIDE_BY_SIDE = 160;
+
+  /**
+   * Whittle's operators are of other classes than stock's, and claim fewer orders, in every plan.
+   */
+  private static final Set<String> IMPLIED = Set.of("class", "traits");
 
   @Option(names = "--steps", description = "Shows a diff for each firing of a rule.")
   private boolean steps;
@@ -48,26 +47,11 @@ final class ExplainCommand extends ScriptCommand {
   @Option(
       names = "--notation",
       paramLabel = "NOTATION",
-      description = "names (the default), or calcite for the text of Calcite's own EXPLAIN.")
-  private Notation notation = Notation.NAMES;
+      description =
+          "qualified (the default), names without their tables, or calcite for the text of Calcite's own EXPLAIN.")
+  private Notation notation = Notation.QUALIFIED;
 
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      description = "text (the default), markdown, html or json.")
-  private Report.Format format = Report.Format.TEXT;
-
-  @Option(names = "--side-by-side", description = "Sets the two plans in two columns.")
-  private boolean sideBySide;
-
-  @Option(names = "--width", paramLabel = "COLUMNS", description = "Where long lines are wrapped.")
-  private @Nullable Integer width;
-
-  @Option(
-      names = "--color",
-      paramLabel = "WHEN",
-      description = "auto (the default): on a terminal, unless NO_COLOR is set. always or never.")
-  private Colour colour = Colour.AUTO;
+  @Mixin private ReportOptions reportOptions;
 
   private Report report;
 
@@ -78,20 +62,7 @@ final class ExplainCommand extends ScriptCommand {
 
   @Override
   void begin() {
-    if (width != null && width < LEAST_WIDTH) {
-      throw new BadInput("--width must be at least " + LEAST_WIDTH);
-    }
-    boolean coloured = colour == Colour.AUTO ? Ansi.AUTO.enabled() : colour == Colour.ALWAYS;
-    DiffText text = new DiffText(width != null ? width : usualWidth(), coloured);
-    report = Report.open(format, text, sideBySide, out());
-  }
-
-  private int usualWidth() {
-    Integer terminal = Ints.tryParse(Objects.requireNonNullElse(System.getenv("COLUMNS"), ""));
-    if (terminal != null && format == Report.Format.TEXT) {
-      return Math.max(terminal, LEAST_WIDTH);
-    }
-    return sideBySide ? USUAL_WIDTH_SIDE_BY_SIDE : USUAL_WIDTH;
+    report = reportOptions.open(out());
   }
 
   @Override
@@ -100,10 +71,7 @@ final class ExplainCommand extends ScriptCommand {
       throw new BadInput("this statement has no plan; write the query without EXPLAIN");
     }
     Explainer explainer =
-        new Explainer(
-            database,
-            notation == Notation.NAMES ? PlanNode::of : PlanNode::inCalciteNotation,
-            steps);
+        new Explainer(database, plan -> notation.describe(plan).without(IMPLIED::contains), steps);
     Explanation explanation =
         kind == Kind.PHYSICAL ? explainer.physical(statement) : explainer.logical(statement);
     if (!analyze) {
@@ -130,16 +98,5 @@ final class ExplainCommand extends ScriptCommand {
   private enum Kind {
     PHYSICAL,
     LOGICAL
-  }
-
-  private enum Notation {
-    NAMES,
-    CALCITE
-  }
-
-  private enum Colour {
-    AUTO,
-    ALWAYS,
-    NEVER
   }
 }

@@ -22,7 +22,13 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "whittle",
     description = "Takes wasted work out of Calcite query plans.",
-    subcommands = {ExplainCommand.class, RunCommand.class, RulesCommand.class},
+    subcommands = {
+      ExplainCommand.class,
+      RunCommand.class,
+      SnapshotCommand.class,
+      DiffCommand.class,
+      RulesCommand.class
+    },
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     abbreviateSynopsis = true,

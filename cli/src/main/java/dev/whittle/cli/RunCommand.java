@@ -5,15 +5,31 @@ import dev.whittle.cli.schema.Database;
 import dev.whittle.cli.script.Statement;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** {@code whittle run}. */
 @Command(name = "run", description = "Runs each query through Whittle, and prints its rows.")
 final class RunCommand extends ScriptCommand {
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "table (the default), csv or json.")
+  private Format format = Format.TABLE;
+
   @Override
   void handle(Statement statement, Database database) throws SQLException {
     try (Prepared query = database.whittleEngine().prepare(statement.sql())) {
-      RowPrinter.print(query.execute(), out());
+      switch (format) {
+        case TABLE -> RowPrinter.table(query.execute(), out());
+        case CSV -> RowPrinter.csv(query.execute(), out());
+        case JSON -> RowPrinter.json(query.execute(), out());
+      }
     }
-    out().println();
+  }
+
+  private enum Format {
+    TABLE,
+    CSV,
+    JSON
   }
 }

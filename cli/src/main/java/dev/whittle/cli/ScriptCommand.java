@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.apache.calcite.jdbc.CalciteConnection;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -39,7 +40,10 @@ abstract class ScriptCommand implements Callable<Integer> {
       description = "Jars and folders with your own functions, schemas and rules, as for java.")
   private List<String> classPath = new ArrayList<>();
 
-  @Parameters(paramLabel = "FILE", description = "A SQL script in UTF-8, or - for standard input.")
+  @Parameters(
+      index = "0",
+      paramLabel = "FILE",
+      description = "A SQL script in UTF-8, or - for standard input.")
   private Path file;
 
   private int exitCode = ExitCode.OK;
@@ -84,24 +88,40 @@ abstract class ScriptCommand implements Callable<Integer> {
     Rules rules = ruleOptions.resolve();
     if (runsPlans() && rules.isForOtherEngine()) {
       throw new BadInput(
-          "CalcStackRule is for other engines; see its plan with explain --plan logical,"
-              + " without --analyze");
+          "CalcStackRule is for other engines; see its plan with explain --plan logical, without --analyze");
     }
+    run(file, rules);
+    out().flush();
+    return exitCode;
+  }
+
+  /** Does the command's work for what the user has named. */
+  void run(Path script, Rules rules) throws SQLException {
+    withDatabase(
+        rules,
+        database -> {
+          List<Statement> statements = Script.read(script, database.stock().config().quoting());
+          if (statements.isEmpty()) {
+            throw new BadInput(script + ": no SQL statements");
+          }
+          begin();
+          runAll(statements, database);
+          end();
+        });
+  }
+
+  final void withDatabase(Rules rules, Consumer<Database> work) throws SQLException {
     try (CalciteConnection whittle = options.connect("jdbc:whittle:");
         CalciteConnection stock = options.connect("jdbc:calcite:")) {
-      List<Statement> statements = Script.read(file, stock.config().quoting());
-      if (statements.isEmpty()) {
-        throw new BadInput(file + ": no SQL statements");
-      }
       Database database = new Database(stock, whittle, rules);
       options.addTablesTo(database);
       options.addFunctionsTo(database);
-      begin();
-      statements.forEach(statement -> attempt(statement, database, statements));
-      end();
-      out().flush();
-      return exitCode;
+      work.accept(database);
     }
+  }
+
+  final void runAll(List<Statement> script, Database database) {
+    script.forEach(statement -> attempt(statement, database, script));
   }
 
   private void attempt(Statement statement, Database database, List<Statement> script) {

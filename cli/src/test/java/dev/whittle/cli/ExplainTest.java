@@ -127,7 +127,10 @@ class ExplainTest {
 
   @Test
   void oneRuleCanBeEnabledAlone() throws IOException {
-    JsonNode query = Outcome.json(JOINED, "--disable", "all", "--enable", "CalcMarkRule").get(0);
+    JsonNode query =
+        Outcome.json(
+                JOINED.replace("< 5", "< e.id"), "--disable", "all", "--enable", "CalcMarkRule")
+            .get(0);
     assertEquals(Set.of("CalcMarkRule"), Set.copyOf(query.findValuesAsText("rule")));
   }
 
@@ -152,7 +155,7 @@ class ExplainTest {
           --enable=java.lang.String       | java.lang.String gives no rule
           --enable=CalcStackRule          | see its plan with explain --plan logical
           --function=f                    | --function takes NAME=CLASS#METHOD
-          --function=f=com.acme.Zebra     | the function f: UDF class 'com.acme.Zebra' not found
+          --function=f=com.acme.Zebra     | no class 'com.acme.Zebra'; add its jar or folder
           --width=3                       | --width must be at least 40
           """)
   void aBadOptionIsOneLine(String option, String message) {

@@ -1,5 +1,7 @@
 package dev.whittle.explain;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -9,15 +11,42 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.jspecify.annotations.Nullable;
 
 /** The names of the columns that an operator refers to by number. */
 final class Columns {
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}_$][\\p{L}\\p{N}_$]*");
 
   private final List<String> names;
+  private final List<@Nullable String> qualified;
 
   private Columns(List<String> names) {
+    this(names, List.of());
+  }
+
+  private Columns(List<String> names, List<@Nullable String> qualified) {
     this.names = names;
+    this.qualified = qualified;
+  }
+
+  static Columns givenBy(RelNode rel) {
+    return new Columns(rel.getRowType().getFieldNames());
+  }
+
+  /** Returns these columns with qualified names for some. One that two columns have is no name. */
+  Columns qualified(List<@Nullable String> labels) {
+    Multiset<@Nullable String> counts = HashMultiset.create(labels);
+    return new Columns(
+        names,
+        labels.stream()
+            .<@Nullable String>map(label -> counts.count(label) == 1 ? label : null)
+            .toList());
+  }
+
+  /** Returns whether {@code text} is the column that is named {@code name} without its table. */
+  boolean isSame(String name, String text) {
+    int column = qualified.indexOf(text);
+    return column >= 0 && quote(names.get(column)).equals(name);
   }
 
   static Columns readBy(RelNode rel) {
@@ -40,6 +69,10 @@ final class Columns {
 
   /** Returns a column's name, or its number if the inputs have no such column. */
   String name(int index) {
+    String label = index < qualified.size() ? qualified.get(index) : null;
+    if (label != null) {
+      return label;
+    }
     return index < names.size() ? quote(names.get(index)) : "$" + index;
   }
 

@@ -6,11 +6,13 @@ import dev.whittle.explain.Terms.Term;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelNode;
@@ -45,18 +47,24 @@ final class OperatorPrinter {
   /** How Flink and Whittle add to a table's name what has been pushed into it. */
   private static final Pattern PUSHED_DOWN = Pattern.compile("(\\w+)=\\[(.*)]", Pattern.DOTALL);
 
+  private static final Pattern PRINTED_TERM =
+      Pattern.compile(
+          "groups?|(field|agg|window)#\\d+|(sort|dir)\\d+|offset|fetch|constants|tuples|all|variablesSet");
+
   private final RelNode rel;
   private final String operator;
   private final List<Term> terms;
   private final Columns columns;
   private final ExpressionPrinter expressions;
   private final Layout layout;
+  private final Qualifiers qualifiers;
 
-  private OperatorPrinter(RelNode rel) {
+  private OperatorPrinter(RelNode rel, Qualifiers qualifiers) {
     this.rel = rel;
+    this.qualifiers = qualifiers;
     this.operator = nameOf(rel);
     this.terms = Terms.of(rel::explain);
-    this.columns = Columns.readBy(rel);
+    this.columns = Columns.readBy(rel).qualified(qualifiers.read());
     this.expressions =
         new ExpressionPrinter(
             columns, rel instanceof Calc calc ? calc.getProgram().getExprList() : List.of());
@@ -64,18 +72,55 @@ final class OperatorPrinter {
   }
 
   static String nameOf(RelNode rel) {
-    return CONVENTION.matcher(rel.getRelTypeName()).replaceFirst("").replace("TableScan", "Scan");
+    return nameOf(rel.getRelTypeName());
   }
 
-  static PlanNode print(RelNode rel) {
+  static String nameOf(String className) {
+    return CONVENTION.matcher(className).replaceFirst("").replace("TableScan", "Scan");
+  }
+
+  static PlanNode print(RelNode rel, Qualifiers qualifiers) {
     // Inside a planner, an input is a HepRelVertex or a RelSubset that stands for the operator.
-    OperatorPrinter printer = new OperatorPrinter(rel.stripped());
+    OperatorPrinter printer = new OperatorPrinter(rel.stripped(), qualifiers);
     printer.describe();
     List<PlanNode> inputs = new ArrayList<>();
-    printer.rel.getInputs().forEach(input -> inputs.add(print(input)));
+    printer
+        .rel
+        .getInputs()
+        .forEach(input -> inputs.add(print(input, qualifiers.input(inputs.size()))));
     inputs.addAll(printer.expressions.subQueries());
     return new PlanNode(
-        printer.operator, printer.layout.lines(printer.expressions.definitions()), inputs);
+        printer.operator,
+        printer.layout.lines(printer.expressions.definitions()),
+        inputs,
+        Details.of(printer.rel, printer.unprinted()));
+  }
+
+  /** Returns the terms that a subclass has added to an operator that prints like SQL. */
+  private List<Term> unprinted() {
+    if (Stream.of(
+            Project.class, Aggregate.class, Sort.class, Window.class, Values.class, SetOp.class)
+        .noneMatch(kind -> kind.isInstance(rel))) {
+      return List.of();
+    }
+    Set<String> columnNames = new HashSet<>(rel.getRowType().getFieldNames());
+    return terms.stream()
+        .filter(
+            term ->
+                !PRINTED_TERM.matcher(term.name()).matches()
+                    && !(columnNames.contains(term.name())
+                        && (term.value() instanceof RexNode
+                            || term.value() instanceof AggregateCall)))
+        .toList();
+  }
+
+  /** Returns a table's name, without what has been pushed into it. */
+  static List<String> path(TableScan scan) {
+    List<String> name = scan.getTable().getQualifiedName();
+    return Stream.concat(
+            Stream.of(name.get(0)),
+            name.stream().skip(1).filter(part -> !PUSHED_DOWN.matcher(part).matches()))
+        .toList();
   }
 
   private void describe() {
@@ -124,6 +169,10 @@ final class OperatorPrinter {
       }
     }
     layout.qualify(String.join(".", path));
+    String alias = qualifiers.alias();
+    if (alias != null) {
+      layout.qualify("as " + alias);
+    }
     termsOtherThan("table");
   }
 
@@ -214,7 +263,10 @@ final class OperatorPrinter {
     List<String> assignments = new ArrayList<>();
     for (Ord<String> value : Ord.zip(values)) {
       String name = Columns.quote(names.get(first + value.i));
-      assignments.add(name.equals(value.e) ? name : name + " := " + value.e);
+      assignments.add(
+          name.equals(value.e) || columns.isSame(name, value.e)
+              ? value.e
+              : name + " := " + value.e);
     }
     return assignments;
   }

@@ -6,6 +6,11 @@ import static java.util.stream.Collectors.joining;
 import dev.whittle.explain.Alignment.Step;
 import dev.whittle.explain.PlanNode.Placed;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +51,7 @@ public final class PlanDiff {
     return lines;
   }
 
-  /** Returns whether the two plans print differently. */
+  /** Returns whether the two plans differ, in their text or in a detail. */
   public boolean hasChanges() {
     return lines.stream().anyMatch(line -> line.change() != Change.KEPT);
   }
@@ -86,8 +91,8 @@ public final class PlanDiff {
     Placed after = pair.after();
     boolean related = before != null && after != null && likeness(before, after) > 0;
     return Alignment.of(
-            linesOf(before, Change.REMOVED),
-            linesOf(after, Change.ADDED),
+            linesOf(before, related ? after : null, Change.REMOVED),
+            linesOf(after, related ? before : null, Change.ADDED),
             (a, b) -> related && a.text().equals(b.text()) ? 1 : 0)
         .stream()
         .map(
@@ -98,10 +103,32 @@ public final class PlanDiff {
         .toList();
   }
 
-  private static List<Line> linesOf(@Nullable Placed placed, Change change) {
-    return placed == null
-        ? List.of()
-        : placed.node().lines().stream().map(t -> new Line(change, placed.depth(), t)).toList();
+  private static List<Line> linesOf(
+      @Nullable Placed placed, @Nullable Placed partner, Change change) {
+    if (placed == null) {
+      return List.of();
+    }
+    List<String> details =
+        partner == null ? List.of() : Details.differing(placed.node(), partner.node());
+    return Stream.concat(placed.node().lines().stream(), details.stream())
+        .map(text -> new Line(change, placed.depth(), text))
+        .toList();
+  }
+
+  /** Says what kind of change this is, in words that are equal for plans that changed alike. */
+  public String summary() {
+    Map<String, Set<String>> operators = new TreeMap<>();
+    for (Step<Placed> pair : nodes) {
+      if (unified(pair).stream().anyMatch(line -> line.change() != Change.KEPT)) {
+        String verb = pair.before() == null ? "adds" : pair.after() == null ? "removes" : "changes";
+        operators
+            .computeIfAbsent(verb, key -> new TreeSet<>())
+            .add(requireNonNullElse(pair.after(), pair.before()).node().operator());
+      }
+    }
+    return operators.entrySet().stream()
+        .map(entry -> entry.getKey() + " " + String.join(", ", entry.getValue()))
+        .collect(joining("; "));
   }
 
   private static Line kept(Line line) {

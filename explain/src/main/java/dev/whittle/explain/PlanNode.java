@@ -1,8 +1,12 @@
 package dev.whittle.explain;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.RelNode;
 
@@ -19,16 +23,39 @@ import org.apache.calcite.rel.RelNode;
  * @param operator the operator's name without its convention, such as {@code HashJoin}
  * @param lines the text of this operator alone; the first line starts with its name
  * @param inputs the operator's inputs, then the sub-queries of its expressions
+ * @param details what the lines leave out: class, traits, hints, types and further terms. A diff
+ *     shows those that differ.
  */
-public record PlanNode(String operator, List<String> lines, List<PlanNode> inputs) {
+public record PlanNode(
+    String operator, List<String> lines, List<PlanNode> inputs, Map<String, String> details) {
   public PlanNode {
     lines = List.copyOf(lines);
     inputs = List.copyOf(inputs);
+    details = ImmutableMap.copyOf(details);
+  }
+
+  /** Creates a node without details. */
+  public PlanNode(String operator, List<String> lines, List<PlanNode> inputs) {
+    this(operator, lines, inputs, Map.of());
   }
 
   /** Describes {@code rel} and everything under it, as it is now. */
   public static PlanNode of(RelNode rel) {
-    return OperatorPrinter.print(rel);
+    return OperatorPrinter.print(rel, Qualifiers.NONE);
+  }
+
+  /** As {@link #of}, but where several tables meet, a column is written {@code orders.id}. */
+  public static PlanNode qualified(RelNode rel) {
+    return OperatorPrinter.print(rel, Qualifiers.of(rel));
+  }
+
+  /** Returns this plan without some of its details, which a diff then does not compare. */
+  public PlanNode without(Predicate<String> detail) {
+    return new PlanNode(
+        operator,
+        lines,
+        inputs.stream().map(input -> input.without(detail)).toList(),
+        Maps.filterKeys(details, name -> !detail.test(name)));
   }
 
   /** As {@link #of}, in the words of Calcite's own EXPLAIN: {@code LogicalProject(A=[$0])}. */
@@ -41,7 +68,8 @@ public record PlanNode(String operator, List<String> lines, List<PlanNode> input
     return new PlanNode(
         operatorOf(node),
         Pattern.compile("\n").splitAsStream(text).map(Layout::escapeControls).toList(),
-        node.getInputs().stream().map(PlanNode::inCalciteNotation).toList());
+        node.getInputs().stream().map(PlanNode::inCalciteNotation).toList(),
+        Details.of(node, List.of()));
   }
 
   /** Returns the {@link #operator} of {@code rel}, without describing its inputs. */

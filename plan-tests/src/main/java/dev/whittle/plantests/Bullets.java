@@ -1,18 +1,35 @@
 package dev.whittle.plantests;
 
+import com.google.common.base.Enums;
+import dev.whittle.explain.Notation;
+import dev.whittle.explain.PlanNode;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
 
 /** What the bullets of a case ask for. */
 final class Bullets {
   static final List<String> KEYS =
-      List.of("fires", "declines", "calls", "rows", "plan", "given", "rules");
+      List.of(
+          "fires",
+          "declines",
+          "calls",
+          "rows",
+          "plan",
+          "given",
+          "rules",
+          "notation",
+          "convention",
+          "unchecked");
 
   /** The bullets that may stand before the first case, for all the cases of a file. */
-  static final List<String> FILE_KEYS = List.of("given", "rules");
+  static final List<String> FILE_KEYS = List.of("given", "rules", "notation", "convention");
 
   private static final Pattern BULLET = Pattern.compile("(\\w+):\\s*(\\S.*)");
   private static final Pattern CALLS = Pattern.compile("(\\S+)\\s+(\\d{1,9})\\s*->\\s*(\\d{1,9})");
@@ -25,6 +42,11 @@ final class Bullets {
   final List<Name> rules = new ArrayList<>();
   @Nullable Name plan;
   boolean rowsUnchecked;
+  @Nullable Notation notation;
+  @Nullable Name convention;
+
+  /** Of {@code names}, {@code nullability} and {@code second run}, the checks that are off. */
+  final Set<String> unchecked = new HashSet<>();
 
   /** The name of a rule or a plan, and where it is written. */
   record Name(Place place, String text) {}
@@ -51,6 +73,13 @@ final class Bullets {
       case "declines" -> addDecline(place, value);
       case "calls" -> addCalls(place, value);
       case "rows" -> setRows(place, value);
+      case "notation" ->
+          notation =
+              Enums.getIfPresent(Notation.class, value.toUpperCase(Locale.ROOT))
+                  .toJavaUtil()
+                  .orElseThrow(() -> place.fail("the notations are qualified, names and calcite"));
+      case "convention" -> convention = new Name(place, value);
+      case "unchecked" -> addUnchecked(place, value);
       case "plan" -> setPlan(place, value);
       default -> throw new IllegalArgumentException(text);
     }
@@ -58,6 +87,8 @@ final class Bullets {
 
   /** Takes from the file's bullets what this case does not say itself. */
   void inherit(Bullets file) {
+    notation = notation != null ? notation : file.notation;
+    convention = convention != null ? convention : file.convention;
     if (given.isEmpty()) {
       given.addAll(file.given);
     }
@@ -105,5 +136,19 @@ final class Bullets {
       throw place.fail("the case already names a plan");
     }
     plan = new Name(place, value);
+  }
+
+  private void addUnchecked(Place place, String value) {
+    Matcher check = Pattern.compile("(names|nullability|second run),\\s*\\S.*").matcher(value);
+    if (!check.matches()) {
+      throw place.fail(
+          "expected \"unchecked: CHECK, WHY\", where CHECK is names, nullability or second run");
+    }
+    unchecked.add(check.group(1));
+  }
+
+  /** A file that names no notation is of the first format, whose diffs have no details. */
+  PlanNode describe(RelNode plan) {
+    return notation == null ? PlanNode.of(plan).without(detail -> true) : notation.describe(plan);
   }
 }

@@ -16,8 +16,13 @@ final class GoldenParser {
   private static final Pattern FENCE = Pattern.compile("(`{3,}|~{3,})\\s*([^`\\s]*)[^`]*");
   private static final Pattern BULLET = Pattern.compile("[-*+]\\s+(.*)");
   private static final Pattern SETTING = Pattern.compile("[a-z]+:.*");
+
+  /** In the first format, prose may begin with the words of the later keys. */
   private static final Pattern BROKEN_BULLET =
-      Pattern.compile("[^\\p{L}`]*(" + String.join("|", Bullets.KEYS) + "):.*");
+      Pattern.compile(
+          "[^\\p{L}`]*("
+              + String.join("|", Bullets.KEYS.subList(0, Bullets.KEYS.indexOf("notation")))
+              + "):.*");
 
   private final Path file;
   private final List<String> lines;

@@ -3,6 +3,7 @@ package dev.whittle.plantests;
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import com.google.common.collect.ImmutableList;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,9 +15,12 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.tools.Program;
@@ -77,6 +81,47 @@ public final class Goldens {
    */
   public Goldens runner(Callable<Connection> runners) {
     host.runners = runners;
+    return this;
+  }
+
+  /** A host's own way from SQL to a logical plan. */
+  @FunctionalInterface
+  public interface FrontEnd {
+    /** Returns a plan in a new cluster, whose planner has not run yet. */
+    RelNode convert(String sql) throws Exception;
+  }
+
+  /** Converts SQL with your parser, validator, operator table, type system and catalog. */
+  public Goldens frontEnd(FrontEnd frontEnd) {
+    host.frontEnd = frontEnd;
+    return this;
+  }
+
+  /** Runs plans with your engine. The function is given logical plans as well as physical ones. */
+  public Goldens executor(Function<RelNode, List<Object[]>> executor) {
+    host.executor = executor;
+    return this;
+  }
+
+  /**
+   * Lets a case name a convention, to which Volcano converts with these rules and those of the
+   * case.
+   */
+  public Goldens convention(Convention convention, Iterable<? extends RelOptRule> rules) {
+    optimizer.targets.put(
+        convention.getName(), new Optimizer.Target(convention, ImmutableList.copyOf(rules)));
+    return this;
+  }
+
+  /** Compares the rows of plans over tables without data too, on rows made from their types. */
+  public Goldens generateRows() {
+    return generateRows(table -> false);
+  }
+
+  /** As {@link #generateRows()}, and also for mock tables that only seem to have data. */
+  public Goldens generateRows(Predicate<RelOptTable> isMock) {
+    host.generatesRows = true;
+    host.isMock = isMock;
     return this;
   }
 

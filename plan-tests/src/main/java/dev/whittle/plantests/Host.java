@@ -5,14 +5,17 @@ import dev.whittle.plantests.GoldenCase.Block;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
@@ -29,6 +32,10 @@ final class Host {
   Consumer<SchemaPlus> schema = root -> {};
   @Nullable ToIntFunction<String> countCalls;
   Runnable resetCalls = () -> {};
+  Goldens.@Nullable FrontEnd frontEnd;
+  @Nullable Function<RelNode, List<Object[]>> executor;
+  boolean generatesRows;
+  Predicate<RelOptTable> isMock = table -> false;
 
   Connection connect() throws Exception {
     return withSchema(connections.call());
@@ -46,6 +53,13 @@ final class Host {
   /** Returns the plan that a case starts from, with a planner that has not run yet. */
   RelNode plan(Connection connection, GoldenCase golden) throws SQLException {
     Block sql = golden.sql();
+    if (sql != null && frontEnd != null) {
+      try {
+        return frontEnd.convert(query(sql));
+      } catch (Exception e) {
+        throw sql.place().fail("the query is not valid", e);
+      }
+    }
     return sql != null
         ? convert(connection, sql)
         : build(connection, Objects.requireNonNull(golden.bullets().plan));
@@ -53,7 +67,7 @@ final class Host {
 
   /** Converts as the JDBC driver does, which leaves structs whole, and stops before any rule. */
   private static RelNode convert(Connection connection, Block sql) {
-    String query = String.join("\n", sql.lines()).replaceFirst(";\\s*$", "");
+    String query = query(sql);
     // With the query on its own lines, Calcite's errors give the lines of the file.
     String explain = "EXPLAIN PLAN WITHOUT IMPLEMENTATION FOR" + "\n".repeat(sql.place().line());
     Holder<@Nullable RelNode> converted = Holder.empty();
@@ -75,5 +89,9 @@ final class Host {
     }
     SchemaPlus root = connection.unwrap(CalciteConnection.class).getRootSchema();
     return plan.apply(RelBuilder.create(Frameworks.newConfigBuilder().defaultSchema(root).build()));
+  }
+
+  private static String query(Block sql) {
+    return String.join("\n", sql.lines()).replaceFirst(";\\s*$", "");
   }
 }

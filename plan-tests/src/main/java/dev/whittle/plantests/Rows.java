@@ -1,7 +1,6 @@
 package dev.whittle.plantests;
 
 import java.sql.Array;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -12,18 +11,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.tools.RelRunner;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a plan, with each value as text, so that structs and arrays compare too. */
 record Rows(List<List<String>> rows) {
   private static final int MOST_SHOWN = 5;
 
-  static Rows run(Connection connection, RelNode plan) throws SQLException {
+  static Rows of(List<Object[]> values) throws SQLException {
     List<List<String>> rows = new ArrayList<>();
-    try (PreparedStatement statement = connection.unwrap(RelRunner.class).prepareStatement(plan);
-        ResultSet result = statement.executeQuery()) {
+    for (Object[] row : values) {
+      List<String> texts = new ArrayList<>();
+      for (Object value : row) {
+        texts.add(text(value));
+      }
+      rows.add(texts);
+    }
+    return new Rows(rows);
+  }
+
+  static Rows run(PreparedStatement statement) throws SQLException {
+    List<List<String>> rows = new ArrayList<>();
+    try (ResultSet result = statement.executeQuery()) {
       int columnCount = result.getMetaData().getColumnCount();
       while (result.next()) {
         List<String> row = new ArrayList<>();

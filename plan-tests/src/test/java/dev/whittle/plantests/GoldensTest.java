@@ -15,16 +15,25 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
+import org.apache.calcite.adapter.enumerable.EnumerableRules;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.schema.Table;
+import org.apache.calcite.schema.impl.AbstractTable;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.RelBuilder;
 import org.junit.jupiter.api.DynamicContainer;
 import org.junit.jupiter.api.DynamicNode;
@@ -334,5 +343,81 @@ class GoldensTest {
     public void onMatch(RelOptRuleCall call) {
       call.transformTo(change.apply(call.rel(0)));
     }
+  }
+
+  @Test
+  void aCheckIsSwitchedOffWithAReason() throws IOException {
+    Goldens renames =
+        base()
+            .mode(UpdateMode.UPDATE)
+            .program(
+                (planner, rel, traits, views, lattices) ->
+                    LogicalProject.create(
+                        rel,
+                        List.of(),
+                        List.of(RexInputRef.of(0, rel.getRowType())),
+                        List.of("other"),
+                        Set.of()))
+            .rules(CoreRules.FILTER_TO_CALC);
+    String declines = "declines: FilterToCalcRule";
+    write(golden(FILTERED, declines));
+    assertFails(renames, ":1: the row type changed");
+    write(golden(FILTERED, declines, "unchecked: names"));
+    assertFails(renames, ":8: expected \"unchecked: CHECK, WHY\"");
+    write(golden(FILTERED, declines, "unchecked: names, it renames"));
+    assertFails(renames, ":1: a second run changed");
+    write(
+        golden(
+            FILTERED,
+            declines,
+            "unchecked: names, it renames",
+            "unchecked: second run, it always adds"));
+    assertEquals(List.of(), failures(renames));
+  }
+
+  @Test
+  void aNotationShowsTheClassesOfAPhysicalPlan() throws IOException {
+    write(
+        golden(
+            "SELECT a FROM t WHERE a IS NULL",
+            "rules: PruneEmptyRules.FILTER_INSTANCE",
+            "notation: qualified",
+            "convention: ENUMERABLE",
+            "fires: EnumerableRules.ENUMERABLE_FILTER_RULE"));
+    assertEquals(
+        List.of(),
+        failures(
+            base()
+                .convention(EnumerableConvention.INSTANCE, EnumerableRules.rules())
+                .mode(UpdateMode.UPDATE)));
+    assertTrue(read().contains("class: EnumerableFilter"), read());
+  }
+
+  @Test
+  void aSchemaAloneCatchesAWrongRule() throws IOException {
+    Table noData =
+        new AbstractTable() {
+          @Override
+          public RelDataType getRowType(RelDataTypeFactory types) {
+            return types.builder().add("X", SqlTypeName.INTEGER).build();
+          }
+        };
+    UnaryOperator<RelNode> offByOne =
+        rel ->
+            RelFactories.LOGICAL_BUILDER
+                .create(rel.getCluster(), null)
+                .push(rel.getInput(0))
+                .let(b -> b.filter(b.greaterThanOrEqual(b.field(0), b.literal(4711))))
+                .build();
+    write(golden("SELECT DISTINCT x FROM u WHERE x > 4711", "fires: Wrong"));
+    Goldens kit =
+        base()
+            .schema(root -> root.add("U", noData))
+            .generateRows()
+            .rules(
+                new Wrong(
+                    Filter.class,
+                    rel -> rel.toString().contains(">=") ? rel : offByOne.apply(rel)));
+    assertFails(kit, ":1: the rows changed on these rows:\n  U[X] = [[4711]]\n");
   }
 }

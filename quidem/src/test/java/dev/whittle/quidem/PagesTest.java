@@ -3,7 +3,9 @@ package dev.whittle.quidem;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.ObjectArrays;
 import java.io.File;
+import java.io.FileFilter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +28,12 @@ class PagesTest {
 
   @BeforeAll
   static void readSources() throws IOException {
-    for (File module : ROOT.toFile().listFiles(folder -> new File(folder, "src").exists())) {
+    FileFilter hasSources = folder -> new File(folder, "src").exists();
+    for (File module :
+        ObjectArrays.concat(
+            ROOT.toFile().listFiles(hasSources),
+            ROOT.resolve("examples").toFile().listFiles(hasSources),
+            File.class)) {
       try (Stream<Path> files = Files.walk(module.toPath().resolve("src"))) {
         for (Path file : files.filter(path -> path.toString().endsWith(".java")).toList()) {
           SOURCES.append(bare(Files.readString(file)));

@@ -72,7 +72,18 @@ final class Journal implements Observer, AutoCloseable {
 
   @Override
   public void decided(Decision decision) {
-    notes.add(new Note(decision.rule(), where(decision.rel()), decision.fired(), decision.words()));
+    String where = where(decision.rel());
+    // A real obstacle is reported before the rule fires. Afterwards it only finds its own work
+    // done.
+    if (decision.fired()
+        || notes.stream()
+            .noneMatch(
+                note ->
+                    note.fired()
+                        && note.rule().equals(decision.rule())
+                        && note.where().equals(where))) {
+      notes.add(new Note(decision.rule(), where, decision.fired(), decision.words()));
+    }
     if (decision.fired()) {
       announced.add(decision);
     }

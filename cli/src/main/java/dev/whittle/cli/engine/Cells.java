@@ -3,6 +3,11 @@ package dev.whittle.cli.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.whittle.rex.path.FieldPath;
 import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.ResultSet;
@@ -14,17 +19,22 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.runtime.SqlFunctions;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Reads rows as text. JDBC's own text shows a date inside a struct or a map as a number. */
 @API(status = API.Status.INTERNAL)
 public final class Cells {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private final ResultSet rows;
   private final List<RelDataTypeField> columns;
 
@@ -57,6 +67,61 @@ public final class Cells {
       }
     }
     return cells;
+  }
+
+  public boolean isNumberOrBoolean(int column) {
+    return column < columns.size() && isNumberOrBoolean(columns.get(column).getType());
+  }
+
+  private static boolean isNumberOrBoolean(RelDataType type) {
+    return SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isBoolean(type);
+  }
+
+  /** Returns the values of the current row as JSON. */
+  public List<JsonNode> readJson() throws SQLException {
+    List<JsonNode> cells = new ArrayList<>();
+    for (int i = 0; i < rows.getMetaData().getColumnCount(); i++) {
+      boolean isTyped =
+          i < columns.size()
+              && (isNumberOrBoolean(i) || FieldPath.isNested(columns.get(i).getType()));
+      cells.add(
+          isTyped
+              ? json(rows.getObject(i + 1), columns.get(i).getType())
+              : JSON.valueToTree(rows.getString(i + 1)));
+    }
+    return cells;
+  }
+
+  private static JsonNode json(@Nullable Object value, RelDataType type) {
+    List<?> parts = parts(value);
+    if (value instanceof Map<?, ?> map && type.getKeyType() != null) {
+      ObjectNode object = JSON.createObjectNode();
+      map.forEach(
+          (key, part) ->
+              object.set(
+                  text(key, requireNonNull(type.getKeyType())),
+                  json(part, requireNonNull(type.getValueType()))));
+      return object;
+    }
+    if (parts != null && type.isStruct()) {
+      ObjectNode object = JSON.createObjectNode();
+      type.getFieldList()
+          .forEach(
+              field ->
+                  object.set(field.getName(), json(parts.get(field.getIndex()), field.getType())));
+      return object;
+    }
+    if (parts != null) {
+      return JSON.createArrayNode()
+          .addAll(
+              parts.stream()
+                  .map(
+                      part -> json(part, Objects.requireNonNullElse(type.getComponentType(), type)))
+                  .toList());
+    }
+    return value instanceof BigDecimal decimal
+        ? DecimalNode.valueOf(decimal)
+        : JSON.valueToTree(value == null || isNumberOrBoolean(type) ? value : text(value, type));
   }
 
   /** An array of arrays is left to JDBC, which cannot hand one over if it holds a NULL. */
@@ -107,6 +172,9 @@ public final class Cells {
     }
     if (value instanceof Object[] array) {
       return Arrays.asList(array);
+    }
+    if (value != null && value.getClass().isArray() && !(value instanceof byte[])) {
+      return Primitive.asList(value);
     }
     return value instanceof List<?> list ? list : null;
   }

@@ -48,10 +48,10 @@ public record Explanation(
     return remarks;
   }
 
-  /** A statement, and where it starts. */
+  /** A statement, and where it starts; or a whole file, with line 0 and no SQL. */
   public record Source(String file, int line, String sql) {
     String place() {
-      return file + ":" + line;
+      return line == 0 ? file : file + ":" + line;
     }
   }
 

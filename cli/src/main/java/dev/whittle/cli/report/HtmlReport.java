@@ -83,7 +83,9 @@ final class HtmlReport implements Report {
   private void start(Source source) {
     out.println("<section>");
     element("h2", escape(source.place()));
-    element("pre", escape(source.sql()));
+    if (!source.sql().isEmpty()) {
+      element("pre", escape(source.sql()));
+    }
   }
 
   private void trees(Plans plans) {
@@ -121,5 +123,11 @@ final class HtmlReport implements Report {
 
   static String escape(String text) {
     return HtmlEscapers.htmlEscaper().escape(text);
+  }
+
+  @Override
+  public void addGroup(String heading, List<String> names) {
+    element("h2", escape(heading));
+    names.forEach(name -> element("div", escape(name)));
   }
 }

@@ -13,6 +13,7 @@ import dev.whittle.explain.PlanNode;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** One JSON document, for programs. Its keys are spelled out here because they are promised. */
 final class JsonReport implements Report {
@@ -110,5 +111,15 @@ final class JsonReport implements Report {
 
   private static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  public void addSummary(Map<String, Integer> counts) {
+    counts.forEach(document.putObject("summary")::put);
+  }
+
+  @Override
+  public void addGroup(String heading, List<String> names) {
+    strings(document.withArray("groups").addObject().put("heading", heading), "files", names);
   }
 }

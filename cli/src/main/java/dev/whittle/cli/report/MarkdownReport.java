@@ -47,7 +47,9 @@ record MarkdownReport(DiffText text, boolean sideBySide, PrintWriter out) implem
 
   private void heading(Source source) {
     paragraph("### " + escape(source.place()));
-    block("sql", source.sql());
+    if (!source.sql().isEmpty()) {
+      block("sql", source.sql());
+    }
   }
 
   private void diff(Plans plans) {
@@ -101,5 +103,11 @@ record MarkdownReport(DiffText text, boolean sideBySide, PrintWriter out) implem
 
   private static String escape(String plain) {
     return MARKUP.matcher(Prose.oneLine(plain)).replaceAll("\\\\$0");
+  }
+
+  @Override
+  public void addGroup(String heading, List<String> names) {
+    paragraph("## " + escape(heading));
+    list(names.stream().map(MarkdownReport::escape).toList());
   }
 }

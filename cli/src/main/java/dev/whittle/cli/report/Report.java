@@ -1,14 +1,30 @@
 package dev.whittle.cli.report;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.whittle.cli.report.Explanation.Source;
 import dev.whittle.explain.DiffText;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.Map;
 import org.apiguardian.api.API;
 
 /** Writes the queries of a script in one format. */
 @API(status = API.Status.INTERNAL)
 public interface Report {
   void add(Explanation explanation);
+
+  /** Adds how many plans are the same, changed and so on. */
+  default void addSummary(Map<String, Integer> counts) {
+    addGroup(
+        counts.entrySet().stream()
+            .map(count -> count.getValue() + " " + count.getKey())
+            .collect(joining(", ")),
+        List.of());
+  }
+
+  /** Adds a heading, and the names of the queries that it counts. */
+  void addGroup(String heading, List<String> names);
 
   /** Records a statement that failed, for those who read the report but not standard error. */
   default void addFailure(Source source, String message) {}

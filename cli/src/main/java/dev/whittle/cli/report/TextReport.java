@@ -95,4 +95,9 @@ record TextReport(DiffText text, boolean sideBySide, PrintWriter out) implements
     }
     out.println();
   }
+
+  @Override
+  public void addGroup(String heading, List<String> names) {
+    list(heading, names);
+  }
 }

@@ -2,8 +2,10 @@ package dev.whittle.cli.script;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -11,8 +13,11 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.Quoting;
 import org.apiguardian.api.API;
 
@@ -35,8 +40,33 @@ public final class Script {
 
   /** Reads a file, or standard input for {@code -}. */
   public static List<Statement> read(Path path, Quoting quoting) {
+    return split(name(path), text(path), quoting);
+  }
+
+  private static String name(Path path) {
+    return path.toString().equals("-") ? "<stdin>" : path.toString();
+  }
+
+  /** Returns the files in and under a folder, apart from hidden ones, by their names there. */
+  public static SortedMap<String, Path> filesIn(Path folder) {
+    try (Stream<Path> all = Files.walk(folder)) {
+      SortedMap<String, Path> files = new TreeMap<>();
+      all.filter(Files::isRegularFile)
+          .forEach(
+              file ->
+                  files.put(
+                      folder.relativize(file).toString().replace(File.separatorChar, '/'), file));
+      files.keySet().removeIf(name -> name.startsWith(".") || name.contains("/."));
+      return files;
+    } catch (IOException | UncheckedIOException e) {
+      throw new BadInput(folder + ": cannot read the folder: " + Problem.of(e).message());
+    }
+  }
+
+  /** Returns the text of a file, or of standard input for {@code -}. */
+  public static String text(Path path) {
     boolean piped = path.toString().equals("-");
-    String name = piped ? "<stdin>" : path.toString();
+    String name = name(path);
     try (InputStream in = piped ? System.in : Files.newInputStream(path)) {
       byte[] bytes = in.readNBytes((MAX_MEGABYTES << 20) + 1);
       if (bytes.length > MAX_MEGABYTES << 20) {
@@ -46,7 +76,7 @@ public final class Script {
                 + MAX_MEGABYTES
                 + " MB at most; give large data as Parquet, with --table");
       }
-      return split(name, UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString(), quoting);
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
       throw new BadInput(name + ": not UTF-8 text; save the file as UTF-8");
     } catch (NoSuchFileException e) {

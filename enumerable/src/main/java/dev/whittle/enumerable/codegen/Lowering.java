@@ -121,7 +121,7 @@ final class Lowering {
     Boolean known = alwaysNull.get(expr);
     if (known == null) {
       known =
-          expr.template() instanceof RexCall call && !expr.operands().isEmpty()
+          (expr.template() instanceof RexCall call && !expr.operands().isEmpty())
               ? (expr.type().isNullable()
                   && Strong.policy(call) == Strong.Policy.ANY
                   && expr.operands().stream().anyMatch(this::isAlwaysNull))

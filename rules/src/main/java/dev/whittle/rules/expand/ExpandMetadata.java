@@ -190,11 +190,12 @@ public final class ExpandMetadata implements MetadataHandler<Metadata> {
   /** Rows of different branches differ in their number, and may differ in nothing else. */
   public @Nullable Boolean areColumnsUnique(
       Expand rel, RelMetadataQuery mq, ImmutableBitSet columns, boolean ignoreNulls) {
-    return (rel.branches().size() == 1 || columns.get(rel.names().size()))
+    boolean tellsBranchesApart = rel.branches().size() == 1 || columns.get(rel.names().size());
+    return (tellsBranchesApart
             && branches(rel).stream()
                 .allMatch(
                     branch ->
-                        Boolean.TRUE.equals(mq.areColumnsUnique(branch, columns, ignoreNulls)))
+                        Boolean.TRUE.equals(mq.areColumnsUnique(branch, columns, ignoreNulls))))
         ? true
         : null;
   }

@@ -1,0 +1,64 @@
+package dev.whittle.explain;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * What changed between two sets of snapshots, such as the queries of one project before and after
+ * an upgrade. Each list has names, in their order.
+ *
+ * @param changed the diffs by name, grouped by their {@link PlanDiff#summary}, the largest group
+ *     first
+ * @param failing those that have a query without a plan now, whether or not they had one before
+ */
+public record SnapshotDiff(
+    List<String> same,
+    Map<String, Map<String, PlanDiff>> changed,
+    List<String> added,
+    List<String> removed,
+    List<String> failing) {
+  /** Compares the snapshots that have the same name. */
+  public static SnapshotDiff between(Map<String, Snapshot> before, Map<String, Snapshot> after) {
+    List<String> same = new ArrayList<>();
+    Map<String, Map<String, PlanDiff>> groups = new TreeMap<>();
+    for (String name : new TreeSet<>(Sets.intersection(before.keySet(), after.keySet()))) {
+      PlanNode old = requireNonNull(before.get(name)).asPlan();
+      PlanNode now = requireNonNull(after.get(name)).asPlan();
+      PlanDiff diff = old.equals(now) ? null : PlanDiff.between(old, now);
+      if (diff == null || !diff.hasChanges()) {
+        same.add(name);
+      } else {
+        groups.computeIfAbsent(diff.summary(), key -> new LinkedHashMap<>()).put(name, diff);
+      }
+    }
+    return new SnapshotDiff(
+        same,
+        ImmutableMap.copyOf(
+            groups.entrySet().stream()
+                .sorted(Comparator.comparingInt(group -> -group.getValue().size()))
+                .toList()),
+        sorted(Sets.difference(after.keySet(), before.keySet())),
+        sorted(Sets.difference(before.keySet(), after.keySet())),
+        sorted(Maps.filterValues(after, Snapshot::hasFailure).keySet()));
+  }
+
+  private static List<String> sorted(Set<String> names) {
+    return names.stream().sorted().toList();
+  }
+
+  /** Returns whether any plan has changed, come or gone. */
+  public boolean hasChanges() {
+    return !changed.isEmpty() || !added.isEmpty() || !removed.isEmpty();
+  }
+}

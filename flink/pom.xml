@@ -13,6 +13,9 @@
 
   <properties>
     <flink.version>2.3.0</flink.version>
+    <flink.release>2.3</flink.release>
+    <flink.jar>whittle-flink</flink.jar>
+    <flink.test.layer>src/test/flink-2</flink.test.layer>
   </properties>
 
   <dependencies>
@@ -77,8 +80,32 @@
   </dependencies>
 
   <build>
-    <finalName>whittle-flink</finalName>
+    <finalName>${flink.jar}</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <phase>generate-test-sources</phase>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>${flink.test.layer}</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
@@ -193,4 +220,27 @@
       </plugin>
     </plugins>
   </build>
+
+  <!-- The other releases, each in a build folder of its own. -->
+  <profiles>
+    <profile>
+      <id>flink-2.2</id>
+      <properties>
+        <flink.version>2.2.0</flink.version>
+        <flink.release>2.2</flink.release>
+        <flink.jar>whittle-flink-2.2</flink.jar>
+        <build.folder>target/flink-2.2</build.folder>
+      </properties>
+    </profile>
+    <profile>
+      <id>flink-1.20</id>
+      <properties>
+        <flink.version>1.20.1</flink.version>
+        <flink.release>1.20</flink.release>
+        <flink.jar>whittle-flink-1.20</flink.jar>
+        <build.folder>target/flink-1.20</build.folder>
+        <flink.test.layer>src/test/flink-1</flink.test.layer>
+      </properties>
+    </profile>
+  </profiles>
 </project>

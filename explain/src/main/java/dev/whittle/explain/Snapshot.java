@@ -1,7 +1,6 @@
 package dev.whittle.explain;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -86,7 +85,7 @@ public record Snapshot(Map<String, PlanNode> plans) {
   /** Returns all plans as one, so that two snapshots give one diff. */
   public PlanNode asPlan() {
     return plans.size() == 1
-        ? Iterables.getOnlyElement(plans.values())
+        ? plans.values().iterator().next()
         : new PlanNode(
             "Plans",
             List.of("Plans"),

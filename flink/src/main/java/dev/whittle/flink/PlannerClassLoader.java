@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableException;
-import org.apache.flink.table.delegation.Planner;
+import org.apiguardian.api.API;
 
 /**
  * Loads Whittle's planner classes where they can see Flink's. By default Flink keeps its planner,
@@ -24,11 +24,11 @@ final class PlannerClassLoader extends ClassLoader {
   }
 
   @SuppressWarnings("unchecked")
-  static Consumer<TableConfig> installerFor(Planner planner) {
+  static BiConsumer<TableConfig, Boolean> installerFor(Class<?> ofPlanner) {
     ClassLoader loader =
-        LOADERS.computeIfAbsent(planner.getClass().getClassLoader(), PlannerClassLoader::new);
+        LOADERS.computeIfAbsent(ofPlanner.getClassLoader(), PlannerClassLoader::new);
     try {
-      return (Consumer<TableConfig>)
+      return (BiConsumer<TableConfig, Boolean>)
           loader.loadClass(PLANNER + "Installer").getConstructor().newInstance();
     } catch (ReflectiveOperationException e) {
       throw new TableException("The job's jar lacks classes of whittle-flink.jar.", e);

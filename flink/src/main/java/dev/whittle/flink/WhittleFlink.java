@@ -7,8 +7,6 @@ import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 
 /** Puts Whittle's rules into the planner of Apache Flink. */
 public final class WhittleFlink {
-  /** The rules build on the planner's own classes, which change from one release to the next. */
-  private static final String FLINK_VERSION = "2.3";
 
   private WhittleFlink() {}
 
@@ -20,15 +18,12 @@ public final class WhittleFlink {
    * @throws ValidationException if the rules cannot run in this environment
    */
   public static void install(TableEnvironment environment) {
-    if (!FlinkVersion.current().toString().equals(FLINK_VERSION)) {
-      throw new ValidationException(
-          "Whittle is built for Flink %s, and this is Flink %s."
-              .formatted(FLINK_VERSION, FlinkVersion.current()));
-    }
+    Releases.check(FlinkVersion.current().toString());
     if (!(environment instanceof TableEnvironmentImpl flink)) {
       throw new ValidationException(
           "Whittle needs the environment that Flink created, not a wrapper of it: " + environment);
     }
-    PlannerClassLoader.installerFor(flink.getPlanner()).accept(environment.getConfig());
+    PlannerClassLoader.installerFor(flink.getPlanner().getClass())
+        .accept(environment.getConfig(), false);
   }
 }

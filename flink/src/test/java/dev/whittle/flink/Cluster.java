@@ -2,7 +2,6 @@ package dev.whittle.flink;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.RestOptions;
@@ -54,7 +53,7 @@ final class Cluster {
     return new StreamExecutionEnvironment() {
       @Override
       public JobClient executeAsync(StreamGraph graph) throws Exception {
-        StreamGraph job = PipelineExecutorUtils.getStreamGraph(graph, configuration);
+        var job = Release.job(graph, configuration);
         // This JVM has Whittle's jar, and a real cluster need not.
         String shipped = new String(InstantiationUtil.serializeObject(job), ISO_8859_1);
         if (shipped.contains("dev.whittle.flink.planner")) {

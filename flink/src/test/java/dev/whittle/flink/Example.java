@@ -26,7 +26,12 @@ public final class Example {
         print(
             "join of structs: checkpointed bytes",
             WORKLOADS.joinState(Session.stock(mode).with(WORKLOADS::create)),
-            WORKLOADS.joinState(Session.whittle(mode).with(WORKLOADS::create)));
+            WORKLOADS.joinState(
+                Session.module(mode)
+                    .set(WhittleOptions.NARROW_STATE, true)
+                    .with(WORKLOADS::create)));
+        printState("Top-N", Workloads.TOP_N, "Rank");
+        printState("deduplication", Workloads.DEDUPLICATION, "Deduplicate");
       }
       runWarm(mode, Workloads.LONG_MATCH)
           .print("one long match: ms in the operator", job -> job.busyMillis("Match"))
@@ -43,7 +48,7 @@ public final class Example {
   private static Jobs runWarm(Mode mode, String query) {
     Workloads fewer = new Workloads(Workloads.ROWS / 4);
     Session.stock(mode).with(fewer::create).run(query);
-    Session.whittle(mode).with(fewer::create).run(query);
+    Session.module(mode).set(WhittleOptions.NARROW_STATE, true).with(fewer::create).run(query);
     return run(mode, query);
   }
 
@@ -53,7 +58,12 @@ public final class Example {
 
   private static Jobs run(Mode mode, String query, Consumer<Session> setUp) {
     Job stock = Session.stock(mode).with(WORKLOADS::create).with(setUp).run(query);
-    Job whittle = Session.whittle(mode).with(WORKLOADS::create).with(setUp).run(query);
+    Job whittle =
+        Session.module(mode)
+            .set(WhittleOptions.NARROW_STATE, true)
+            .with(WORKLOADS::create)
+            .with(setUp)
+            .run(query);
     if (!stock.rows().equals(whittle.rows())) {
       throw new AssertionError("The results differ for " + query);
     }
@@ -69,5 +79,18 @@ public final class Example {
       Example.print(what, figure.applyAsDouble(stock), figure.applyAsDouble(whittle));
       return this;
     }
+  }
+
+  private static void printState(String what, String query, String operator)
+      throws InterruptedException, TimeoutException {
+    print(
+        what + " of structs: checkpointed bytes",
+        WORKLOADS.state(Session.stock(Mode.STREAMING).with(WORKLOADS::create), query, operator),
+        WORKLOADS.state(
+            Session.module(Mode.STREAMING)
+                .set(WhittleOptions.NARROW_STATE, true)
+                .with(WORKLOADS::create),
+            query,
+            operator));
   }
 }

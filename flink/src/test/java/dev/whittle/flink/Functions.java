@@ -1,5 +1,10 @@
 package dev.whittle.flink;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.DayOfWeek;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.table.annotation.DataTypeHint;
@@ -24,6 +29,9 @@ public final class Functions {
     tables.createTemporarySystemFunction("draw", Draw.class);
     tables.createTemporarySystemFunction("pair", Pair.class);
     tables.createTemporarySystemFunction("reused", Reused.class);
+    tables.createTemporarySystemFunction("to_day", ToDay.class);
+    tables.createTemporarySystemFunction("to_buffer", ToBuffer.class);
+    tables.createTemporarySystemFunction("grow", Grow.class);
     tables.createTemporarySystemFunction("later", Later.class);
     tables.createTemporarySystemFunction("py", Python.class);
     tables.createTemporarySystemFunction("total", Total.class);
@@ -130,5 +138,45 @@ public final class Functions {
   /** The accumulator of {@link Total}. */
   public static final class Sum {
     public long value;
+  }
+
+  /** Gives a RAW value that cannot change. */
+  public static final class ToDay extends ScalarFunction {
+    public @DataTypeHint(value = "RAW", bridgedTo = DayOfWeek.class) DayOfWeek eval(Integer x) {
+      CALLS.incrementAndGet();
+      return DayOfWeek.of(x);
+    }
+  }
+
+  /** Gives a RAW value that can change. */
+  public static final class ToBuffer extends ScalarFunction {
+    public @DataTypeHint(value = "RAW", bridgedTo = StringBuilder.class) StringBuilder eval(
+        Integer x) {
+      CALLS.incrementAndGet();
+      return new StringBuilder().append(x);
+    }
+  }
+
+  /** Reads a RAW value, and changes it if it can. */
+  public static final class Grow extends ScalarFunction {
+    public int eval(
+        @DataTypeHint(value = "RAW", bridgedTo = DayOfWeek.class) DayOfWeek day, Integer by) {
+      return day.getValue() + by;
+    }
+
+    public int eval(
+        @DataTypeHint(value = "RAW", bridgedTo = StringBuilder.class) StringBuilder text,
+        Integer by) {
+      return text.append(by).length();
+    }
+  }
+
+  /** Gives its argument, and notes the call in a file, for a cluster in another JVM. */
+  public static final class Logged extends ScalarFunction {
+    public Integer eval(String file, Integer x) throws IOException {
+      Files.writeString(
+          Path.of(file), x + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+      return x;
+    }
   }
 }

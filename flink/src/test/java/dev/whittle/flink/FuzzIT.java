@@ -53,7 +53,8 @@ class FuzzIT {
             session
                 .with(RandomQuery::create)
                 .set("pipeline.operator-chaining.enabled", chains)
-                .set("table.optimizer.join.broadcast-threshold", -1);
+                .set("table.optimizer.join.broadcast-threshold", -1)
+                .set("table.exec.operator-fusion-codegen.enabled", seed % 5 == 0);
     String query = new RandomQuery(random).query();
     Job stock;
     try {
@@ -64,7 +65,11 @@ class FuzzIT {
     Finding finding;
     Object detail;
     try {
-      Job ours = Session.whittle(mode).with(setUp).run(query);
+      Job ours =
+          (seed % 3 == 0 ? Session.whittle(mode) : Session.module(mode))
+              .set(WhittleOptions.NARROW_STATE, seed % 2 == 0)
+              .with(setUp)
+              .run(query);
       finding =
           !ours.rows().equals(stock.rows())
               ? Finding.OTHER_ROWS

@@ -22,7 +22,7 @@ class InstallIT {
   void testsRunOnThePackagedJarAndCannotSeeCalcite() {
     String source =
         WhittleFlink.class.getProtectionDomain().getCodeSource().getLocation().getPath();
-    assertTrue(source.endsWith("/whittle-flink.jar"), source);
+    assertTrue(source.matches(".*/whittle-flink[-.\\d]*\\.jar"), source);
     assertThrows(
         ClassNotFoundException.class, () -> Class.forName("org.apache.calcite.rel.RelNode"));
   }

@@ -35,6 +35,8 @@ public final class MemoryConnector implements DynamicTableSourceFactory, Dynamic
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return new MemorySink(context.getPhysicalRowDataType());
+    return new MemorySink(
+        context.getPhysicalRowDataType(),
+        context.getCatalogTable().getOptions().containsKey("upsert"));
   }
 }

@@ -9,17 +9,16 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
-import org.apache.flink.streaming.api.functions.sink.legacy.SinkFunction;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.flink.table.connector.sink.legacy.SinkFunctionProvider;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
 /** Gathers a job's changes exactly once: they are state until the input ends. */
-record MemorySink(DataType type) implements DynamicTableSink {
+record MemorySink(DataType type, boolean upserts) implements DynamicTableSink {
   private static final Queue<String> CHANGES = new ConcurrentLinkedQueue<>();
 
   /** Returns the sorted rows that the last job's changes leave, and forgets them. */
@@ -37,13 +36,15 @@ record MemorySink(DataType type) implements DynamicTableSink {
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
-    return requested.containsOnly(RowKind.INSERT) ? requested : ChangelogMode.all();
+    return requested.containsOnly(RowKind.INSERT)
+        ? requested
+        : upserts ? ChangelogMode.upsert() : ChangelogMode.all();
   }
 
   @Override
   @SuppressWarnings("deprecation")
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-    return SinkFunctionProvider.of(new Gather(context.createDataStructureConverter(type)));
+    return Release.provide(new Gather(context.createDataStructureConverter(type), upserts));
   }
 
   @Override
@@ -57,18 +58,29 @@ record MemorySink(DataType type) implements DynamicTableSink {
   }
 
   @SuppressWarnings("deprecation")
-  private static final class Gather implements SinkFunction<RowData>, CheckpointedFunction {
+  private static final class Gather implements Release.Sink, CheckpointedFunction {
     private final DataStructureConverter converter;
     private final List<String> changes = new ArrayList<>();
     private transient ListState<String> state;
 
-    Gather(DataStructureConverter converter) {
+    private final boolean upserts;
+
+    Gather(DataStructureConverter converter, boolean upserts) {
+      this.upserts = upserts;
       this.converter = converter;
     }
 
     @Override
-    public void invoke(RowData value, SinkFunction.Context context) {
+    public void invoke(RowData value) {
       String change = ((Row) converter.toExternal(value)).toString();
+      if (upserts) {
+        // The key is the first field.
+        String key = change.substring(2, change.indexOf(',') + 1);
+        changes.removeIf(old -> old.startsWith(key, 1));
+        if (change.startsWith("-")) {
+          return;
+        }
+      }
       // "+U[1]" becomes "+[1]".
       changes.add(change.charAt(0) + change.substring(2));
     }

@@ -7,11 +7,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.legacy.table.connector.source.SourceFunctionProvider;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
-import org.apache.flink.streaming.api.functions.source.legacy.RichParallelSourceFunction;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.RuntimeConverter;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -21,6 +19,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushD
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
 import org.apache.flink.table.functions.LookupFunction;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
@@ -60,8 +59,7 @@ class MemorySource implements ScanTableSource, SupportsProjectionPushDown {
 
   @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-    return SourceFunctionProvider.of(
-        new Scan(feed, paths, context.createDataStructureConverter(type)), /* isBounded= */ true);
+    return Release.provide(new Scan(feed, paths, context.createDataStructureConverter(type)));
   }
 
   @Override
@@ -123,9 +121,7 @@ class MemorySource implements ScanTableSource, SupportsProjectionPushDown {
     }
   }
 
-  @SuppressWarnings("deprecation") // the shortest way to a source that a test can hold open
-  private static final class Scan extends RichParallelSourceFunction<RowData>
-      implements CheckpointedFunction {
+  private static final class Scan extends Release.Source implements CheckpointedFunction {
     private final String id;
     private final int[][] paths;
     private final DataStructureConverter converter;

@@ -44,7 +44,7 @@ final class RandomQuery {
   }
 
   String query() {
-    return switch (random.nextInt(8)) {
+    return switch (random.nextInt(10)) {
       case 0 ->
           "SELECT k, COUNT(DISTINCT x), SUM(y) FROM (%s) GROUP BY %s"
               .formatted(select(), of("k", "ROLLUP (k)"));
@@ -63,6 +63,15 @@ final class RandomQuery {
         String inner = select();
         use(false, "k", "x", "y");
         yield "SELECT x IS NULL, x + 1, %s FROM (%s)%s".formatted(number(1), inner, where());
+      }
+      case 6, 7 -> {
+        use(true, "d.id", "d.v");
+        String source =
+            of(
+                "(SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY v ORDER BY id) AS rn FROM d) WHERE rn < 3)",
+                "(SELECT * FROM d ORDER BY id LIMIT 9)",
+                "(SELECT * FROM d CROSS JOIN UNNEST(d.l) AS u (e))");
+        yield "SELECT %s, d.r.t FROM %s AS d%s".formatted(list("d.r.n"), source, where());
       }
       default -> select();
     };

@@ -2,6 +2,7 @@ package dev.whittle.flink;
 
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.CompiledPlan;
 import org.apache.flink.table.api.EnvironmentSettings;
@@ -43,7 +44,12 @@ final class Session {
     return session;
   }
 
-  /** Returns a session with every rule on. */
+  /** Returns a session that has loaded the module. */
+  static Session module(Mode mode) {
+    return new Session(mode).execute("LOAD MODULE whittle");
+  }
+
+  /** Returns a session with every rule on that the stacked shape has. */
   static Session whittle(Mode mode) {
     return installed(mode).set(WhittleOptions.NESTED_FIELDS, true);
   }
@@ -100,6 +106,15 @@ final class Session {
         .skip(1)
         .takeWhile(line -> !line.isBlank())
         .map(line -> line.replaceFirst("^[ :+-]*", ""))
+        .toList();
+  }
+
+  /** Returns the names of the operators of the job that a query would be, without their numbers. */
+  List<String> operators(String query) {
+    return Pattern.compile("\"type\" : \"([A-Za-z]+)")
+        .matcher(tables.explainSql(query, ExplainDetail.JSON_EXECUTION_PLAN))
+        .results()
+        .map(name -> name.group(1))
         .toList();
   }
 }

@@ -37,6 +37,16 @@ final class Workloads {
   /** The guard holds for the last event only. */
   static final String GUARDED_MATCH = match("B.flag = 0 AND total(A.amount) > 100");
 
+  static final String TOP_N =
+      """
+      SELECT id, ship.city FROM (
+        SELECT *, ROW_NUMBER() OVER (PARTITION BY MOD(id, 500) ORDER BY id DESC) AS n FROM orders) WHERE n <= 3""";
+
+  static final String DEDUPLICATION =
+      """
+      SELECT id, ship.city FROM (
+        SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY PROCTIME() DESC) AS n FROM orders) WHERE n = 1""";
+
   static final String SPLIT_DISTINCT = "table.optimizer.distinct-agg.split.enabled";
 
   final Feed events;
@@ -91,15 +101,22 @@ final class Workloads {
         .table("customers", "id INT, profile ROW<tier INT, bio STRING>", customers);
   }
 
-  /** Returns the checkpointed bytes of the streaming {@link #JOIN} once it holds every row. */
   long joinState(Session session) throws InterruptedException, TimeoutException {
+    return state(session, JOIN, "Join");
+  }
+
+  /**
+   * Returns the checkpointed bytes of an operator of a streaming query, once it holds every row.
+   */
+  long state(Session session, String query, String operator)
+      throws InterruptedException, TimeoutException {
     feeds().forEach(feed -> feed.holdAt(feed.rows.size()));
-    Job job = session.set("execution.checkpointing.interval", "1 h").start(JOIN);
+    Job job = session.set("execution.checkpointing.interval", "1 h").start(query);
     job.awaitRunning();
     for (Feed feed : feeds()) {
       feed.awaitHeld();
     }
-    long bytes = job.checkpoint("Join");
+    long bytes = job.checkpoint(operator);
     feeds().forEach(Feed::release);
     job.await();
     return bytes;

@@ -2,7 +2,6 @@ package dev.whittle.plantests;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -100,7 +99,7 @@ final class RandomValues {
       case DATE -> any(days, random).intValue();
       case TIME -> 1_000 * random.nextInt(2);
       case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-          any(days, random) * DateTimeUtils.MILLIS_PER_DAY - 1_000 * random.nextInt(2);
+          any(days, random) * DateTimeUtils.MILLIS_PER_DAY - 1_000L * random.nextInt(2);
       case ROW -> struct(type, random);
       case ARRAY, MULTISET ->
           Stream.generate(() -> value(requireNonNull(type.getComponentType()), random))
@@ -117,6 +116,6 @@ final class RandomValues {
   }
 
   private static <T> T any(Set<T> values, Random random) {
-    return Iterables.get(values, random.nextInt(values.size()));
+    return List.copyOf(values).get(random.nextInt(values.size()));
   }
 }

@@ -62,7 +62,7 @@ public final class ExprBuilder {
    */
   public static RexNode zero(RelDataType type, RexBuilder rexBuilder) {
     return SqlTypeUtil.isExactNumeric(type) && type.getSqlTypeName().name().startsWith("U")
-        ? rexBuilder.makeAbstractCast(type, rexBuilder.makeExactLiteral(BigDecimal.ZERO), false)
+        ? RexTrees.cast(type, rexBuilder.makeExactLiteral(BigDecimal.ZERO), rexBuilder)
         : rexBuilder.makeZeroLiteral(type);
   }
 

@@ -3,11 +3,14 @@ package dev.whittle.rex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apiguardian.api.API;
 
 /** Walks over expressions as trees. These are shuttles, because a visitor skips lambda bodies. */
@@ -60,5 +63,10 @@ public final class RexTrees {
             })
         .visitEach(nodes);
     return found;
+  }
+
+  /** Makes a CAST as written, in a way that every release of Calcite has. */
+  public static RexNode cast(RelDataType type, RexNode value, RexBuilder rex) {
+    return rex.makeCall(type, SqlStdOperatorTable.CAST, List.of(value));
   }
 }

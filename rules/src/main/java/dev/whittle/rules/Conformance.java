@@ -116,7 +116,7 @@ public record Conformance(
             .map(
                 least ->
                     new Expand.Branch(
-                        List.of(greater(b, b.field(0), least), f(b)), ImmutableBitSet.of(0)))
+                        List.of(greater(b, b.field(0), least), f(b)), ImmutableBitSet.range(1)))
             .toList();
     Expand expand = LogicalExpand.create(b.peek(), branches, List.of("wanted", "x"));
     return expand.copy(expand.getTraitSet(), b.peek(), branches, sharing);

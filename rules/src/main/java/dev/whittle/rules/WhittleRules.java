@@ -5,6 +5,7 @@ import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
 import dev.whittle.rules.match.MatchCurrentRowRule;
 import dev.whittle.rules.match.MatchLazyRule;
+import dev.whittle.rules.match.MatchLeavesRule;
 import dev.whittle.rules.match.MatchPruneRule;
 import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.nested.NestedRules;
@@ -83,6 +84,9 @@ public final class WhittleRules {
 
   /** Narrows the input of a Match to the columns in use. */
   public static final MatchPruneRule MATCH_PRUNE = MatchRules.PRUNE;
+
+  /** Takes nested field accesses below a Match, and into its measures. */
+  public static final MatchLeavesRule MATCH_LEAVES = MatchRules.LEAVES;
 
   /** Has a DEFINE read the incoming row without a look at the match's history. */
   public static final MatchCurrentRowRule MATCH_CURRENT_ROW = MatchRules.CURRENT_ROW;

@@ -1,7 +1,6 @@
 package dev.whittle.enumerable.workaround;
 
 import dev.whittle.rules.program.BorrowedPlanner;
-import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -16,9 +15,10 @@ import org.apiguardian.api.API;
  */
 @API(status = API.Status.INTERNAL)
 public final class EmptyTotals {
-  private static final Predicate<Aggregate> HAS_NO_TOTAL = aggregate -> !aggregate.hasEmptyGroup();
   private static final RelOptRule PRUNE =
-      RemoveEmptySingleRuleConfig.AGGREGATE.withOperandFor(Aggregate.class, HAS_NO_TOTAL).toRule();
+      RemoveEmptySingleRuleConfig.AGGREGATE
+          .withOperandFor(Aggregate.class, EmptyTotals::hasNoTotal)
+          .toRule();
   private static final RelOptRule TRANSPOSE =
       CoreRules.FILTER_AGGREGATE_TRANSPOSE
           .config
@@ -27,7 +27,10 @@ public final class EmptyTotals {
                   b.operand(Filter.class)
                       .oneInput(
                           input ->
-                              input.operand(Aggregate.class).predicate(HAS_NO_TOTAL).anyInputs()))
+                              input
+                                  .operand(Aggregate.class)
+                                  .predicate(EmptyTotals::hasNoTotal)
+                                  .anyInputs()))
           .toRule();
 
   private EmptyTotals() {}
@@ -35,5 +38,9 @@ public final class EmptyTotals {
   public static void keep(BorrowedPlanner planner) {
     planner.replace(PruneEmptyRules.AGGREGATE_INSTANCE, PRUNE);
     planner.replace(CoreRules.FILTER_AGGREGATE_TRANSPOSE, TRANSPOSE);
+  }
+
+  private static boolean hasNoTotal(Aggregate aggregate) {
+    return !aggregate.hasEmptyGroup();
   }
 }

@@ -58,6 +58,6 @@ final class CarriedCalls {
   private static boolean hasRemoteCall(RelNode rel) {
     return rel instanceof Calc calc
         && calc.getProgram().getExprList().stream()
-            .anyMatch(node -> PythonUtil.isPythonCall(node) || AsyncUtil.isAsyncCall(node));
+            .anyMatch(node -> PythonUtil.isPythonCall(node, null) || AsyncUtil.isAsyncCall(node));
   }
 }

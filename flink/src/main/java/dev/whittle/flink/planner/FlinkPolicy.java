@@ -1,5 +1,6 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.flink.WhittleOptions;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ReusePolicy;
 import java.util.Map;
@@ -13,10 +14,8 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
-import org.apache.flink.table.planner.codegen.JsonGenerateUtils;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** What the sharing rules must know of Flink's generated code. */
@@ -32,12 +31,7 @@ final class FlinkPolicy {
   private static final Set<String> CHOICES = Set.of("IF", "COALESCE", "IFNULL");
 
   /** The types that Flink cannot put in a row, or can only with a serializer of the user's. */
-  private static final Set<LogicalTypeRoot> NO_COLUMN =
-      Set.of(
-          LogicalTypeRoot.RAW,
-          LogicalTypeRoot.NULL,
-          LogicalTypeRoot.SYMBOL,
-          LogicalTypeRoot.DESCRIPTOR);
+  private static final Set<String> NO_COLUMN = Set.of("RAW", "NULL", "SYMBOL", "DESCRIPTOR");
 
   /** Sharing adds an operator, which costs more than a few steps on numbers or dates. */
   private static final double ARITHMETIC = 2;
@@ -48,16 +42,34 @@ final class FlinkPolicy {
     this.castsHideNull = castsHideNull;
   }
 
+  /** Returns the policy for values that go into a column. */
   static ReusePolicy of(RelNode plan) {
     boolean legacyCasts =
         ShortcutUtils.unwrapTableConfig(plan)
             .get(ExecutionConfigOptions.TABLE_EXEC_LEGACY_CAST_BEHAVIOUR)
             .isEnabled();
+    return inPlace(plan).withKeepable(new FlinkPolicy(legacyCasts)::canKeep);
+  }
+
+  /** Returns the policy for values that stay in the operator, which may be of any type. */
+  static ReusePolicy inPlace(RelNode plan) {
+    boolean pure = ShortcutUtils.unwrapTableConfig(plan).get(WhittleOptions.PURE_FUNCTIONS);
     return ReusePolicy.DEFAULT
         .withControlFlow(CONTROL_FLOW::get)
         .withCosts(FlinkPolicy::cost)
         .withMutation(UserFunctions.MUTATION)
-        .withKeepable(new FlinkPolicy(legacyCasts)::canKeep);
+        .withPureFunctions(function -> pure)
+        .withKeepable(
+            expr ->
+                expr.template() instanceof RexCall
+                    && !expr.isConstant()
+                    && !calls(expr, Set.of("JSON")));
+  }
+
+  private static boolean calls(Expr expr, Set<String> builtIns) {
+    return expr.template() instanceof RexCall call
+        && !UserFunctions.isCalledBy(call)
+        && builtIns.contains(call.getOperator().getName());
   }
 
   private static double cost(RexCall call) {
@@ -90,8 +102,7 @@ final class FlinkPolicy {
    * Inside another JSON constructor such a call gives a document, where a column gives a string.
    */
   private static boolean buildsJson(Expr expr) {
-    return JsonGenerateUtils.isJsonObjectOrArrayOperand(expr.template())
-        || JsonGenerateUtils.isJsonFunctionOperand(expr.template());
+    return calls(expr, Set.of("JSON_OBJECT", "JSON_ARRAY", "JSON"));
   }
 
   /**
@@ -111,6 +122,7 @@ final class FlinkPolicy {
   private static boolean fitsColumn(RelDataType type) {
     return !FlinkTypeFactory.isTimeIndicatorType(type)
         && !LogicalTypeChecks.hasNested(
-            FlinkTypeFactory.toLogicalType(type), part -> NO_COLUMN.contains(part.getTypeRoot()));
+            FlinkTypeFactory.toLogicalType(type),
+            part -> NO_COLUMN.contains(part.getTypeRoot().name()));
   }
 }

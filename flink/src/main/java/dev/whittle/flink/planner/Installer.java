@@ -1,21 +1,25 @@
 package dev.whittle.flink.planner;
 
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.planner.utils.TableConfigUtils;
 import org.apiguardian.api.API;
 
 /** The way into this package, whose classes are loaded beside Flink's planner. */
 @API(status = API.Status.INTERNAL)
-public final class Installer implements Consumer<TableConfig> {
+public final class Installer implements BiConsumer<TableConfig, Boolean> {
   @Override
-  public void accept(TableConfig config) {
-    if (config.getPlannerConfig() instanceof WhittlePlannerConfig) {
-      return;
-    }
-    WhittlePlannerConfig extended = new WhittlePlannerConfig(config);
+  public void accept(TableConfig config, Boolean isForModule) {
+    WhittlePlannerConfig extended =
+        TableConfigUtils.getCalciteConfig(config) instanceof WhittlePlannerConfig present
+            ? present
+            : new WhittlePlannerConfig(config);
     // A program that has no place for the rules is refused now, not at the first query.
     extended.getStreamProgram();
     extended.getBatchProgram();
+    if (!isForModule) {
+      extended.install();
+    }
     config.setPlannerConfig(extended);
   }
 }

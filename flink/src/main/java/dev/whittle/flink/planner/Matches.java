@@ -1,5 +1,6 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.flink.planner.nodes.Nodes;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.match.MatchCurrentRowRule;
@@ -38,17 +39,7 @@ final class Matches {
 
   /** Puts off each read of earlier events, aggregates above all, until evaluation reaches it. */
   static RelNode deferHistory(RelNode plan) {
-    return rewrite(
-        plan,
-        (physical, defines) -> {
-          HistoryReads reads = HistoryReads.of(defines);
-          if (reads.byVariable().isEmpty()) {
-            return physical;
-          }
-          return physical instanceof StreamPhysicalMatch stream
-              ? new StreamPhysicalLazyMatch(stream, reads)
-              : new BatchPhysicalLazyMatch((BatchPhysicalMatch) physical, reads);
-        });
+    return rewrite(plan, Nodes::lazy);
   }
 
   private static RelNode rewrite(

@@ -1,6 +1,7 @@
 package dev.whittle.flink.planner;
 
 import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
@@ -10,8 +11,8 @@ import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.rules.JoinProjectTransposeRule;
 import org.apache.calcite.rex.RexInputRef;
-import org.apache.flink.table.api.config.OptimizerConfigOptions;
-import org.apache.flink.table.planner.hint.JoinStrategy;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
 
 /** Keeps chains of joins in the shape that Flink merges into one MultiJoin. */
@@ -29,6 +30,10 @@ final class MultiJoins {
                                   .anyInputs()))
           .toRule();
 
+  /** By key, as Flink 1.20 has no MultiJoin. */
+  private static final ConfigOption<Boolean> MULTI_JOIN =
+      ConfigOptions.key("table.optimizer.multi-join.enabled").booleanType().defaultValue(false);
+
   private MultiJoins() {}
 
   /** Lifts the Projects that pruning has left between two joins. */
@@ -38,17 +43,15 @@ final class MultiJoins {
 
   private static boolean wantsMultiJoin(Join join) {
     boolean isAskedFor =
-        ShortcutUtils.unwrapTableConfig(join)
-                .get(OptimizerConfigOptions.TABLE_OPTIMIZER_MULTI_JOIN_ENABLED)
-            || join.getHints().stream()
-                .anyMatch(hint -> hint.hintName.equals(JoinStrategy.MULTI_JOIN.getJoinHintName()));
+        ShortcutUtils.unwrapTableConfig(join).get(MULTI_JOIN)
+            || join.getHints().stream().anyMatch(hint -> hint.hintName.equals("MULTI_JOIN"));
     return isAskedFor && join.getJoinType().projectsRight() && !NestedFields.isTemporal(join);
   }
 
   private static boolean picksColumnsOfJoin(RelNode rel) {
     return rel instanceof Project project
         ? project.getProjects().stream().allMatch(RexInputRef.class::isInstance)
-            && picksColumnsOfJoin(project.getInput().stripped())
+            && picksColumnsOfJoin(Plans.stripped(project.getInput()))
         : rel instanceof Join;
   }
 }

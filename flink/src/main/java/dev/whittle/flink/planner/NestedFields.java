@@ -1,12 +1,15 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
 import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.nested.KeepWhole;
 import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.nested.NestedTransposeRule.Config;
 import dev.whittle.rules.walk.Plans;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -16,10 +19,12 @@ import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Snapshot;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -27,31 +32,68 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.flink.table.planner.plan.rules.logical.PushProjectIntoTableSourceScanRule;
 import org.apache.flink.table.planner.plan.utils.TemporalJoinUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the nested rules on Flink's logical plan, and tells them what Flink needs whole. */
 final class NestedFields implements KeepWhole {
   /** Those that lead to a join. The others would change the state of sorts and aggregates too. */
-  private static final List<Config> RULES =
+  private static final List<Config> JOINS =
       List.of(Config.JOIN, Config.SEMI_JOIN, Config.PROJECT, Config.UNION);
+
+  private static final List<Config> OTHERS =
+      List.of(Config.SORT, Config.WINDOW, Config.CORRELATE, Config.FILTER);
 
   /** A key is known by its type, which stays the same while the rules move its column. */
   private final Set<RelDataType> keyTypes = new HashSet<>();
 
-  private NestedFields(RelNode plan) {
+  private final boolean takesTemporalJoins;
+
+  private NestedFields(RelNode plan, boolean takesTemporalJoins) {
+    this.takesTemporalJoins = takesTemporalJoins;
     Plans.operators(plan).filter(NestedFields::hasNested).forEach(this::addKeys);
   }
 
-  static RelNode prune(RelNode plan) {
+  static RelNode pruneJoins(RelNode plan) {
     if (!NestedRules.holdsNested(plan)) {
       return plan;
     }
-    KeepWhole keepWhole = new NestedFields(plan);
-    List<RelOptRule> rules =
-        RULES.stream().<RelOptRule>map(rule -> rule.withKeepWhole(keepWhole).toRule()).toList();
-    RelNode pruned = Passes.together(rules, plan);
+    RelNode pruned =
+        Passes.together(new NestedFields(plan, /* takesTemporalJoins= */ false).rules(JOINS), plan);
     return pruned.deepEquals(plan) ? plan : keepNulls(MultiJoins.rejoin(pruned), plan);
+  }
+
+  /**
+   * Takes leaves below every operator, and into the sources, where Flink's own rules cannot lift
+   * them again.
+   */
+  static RelNode pruneAll(RelNode plan) {
+    if (!NestedRules.holdsNested(plan)) {
+      return plan;
+    }
+    NestedFields keepWhole = new NestedFields(plan, /* takesTemporalJoins= */ true);
+    List<RelOptRule> rules = new ArrayList<>(keepWhole.rules(JOINS));
+    rules.addAll(keepWhole.rules(OTHERS));
+    rules.addAll(
+        List.of(
+            MatchRules.LEAVES.config.withKeepWhole(keepWhole).toRule(),
+            new TimeOperatorRule(keepWhole)));
+    RelNode pruned = Passes.together(rules, plan);
+    return pruned.deepEquals(plan) ? plan : intoSources(keepNulls(pruned, plan));
+  }
+
+  private List<RelOptRule> rules(List<Config> configs) {
+    return configs.stream().<RelOptRule>map(rule -> rule.withKeepWhole(this).toRule()).toList();
+  }
+
+  private static RelNode intoSources(RelNode plan) {
+    return Plans.bottomUp(
+        plan,
+        rel ->
+            rel instanceof Project && rel.getInput(0) instanceof TableScan scan && hasNested(scan)
+                ? Passes.together(List.of(PushProjectIntoTableSourceScanRule.INSTANCE), rel)
+                : rel);
   }
 
   /** An element that is missing is NULL, though Flink gives it the type of the other elements. */
@@ -103,8 +145,13 @@ final class NestedFields implements KeepWhole {
 
   @Override
   public @Nullable String reason(RelNode operator, RelDataType struct) {
-    if (operator instanceof Join join && isTemporal(join)) {
+    if (operator instanceof Join join
+        && isTemporal(join)
+        && (!takesTemporalJoins || (isLookup(join) && holds(join.getRight(), struct)))) {
       return "stays whole, as Flink plans a temporal or lookup join by the shape of its inputs";
+    }
+    if (operator instanceof Correlate correlate && holds(correlate.getRight(), struct)) {
+      return "stays whole, as Flink cannot project the rows of a table function";
     }
     return keyTypes.stream().anyMatch(key -> SqlTypeUtil.equalSansNullability(key, struct))
         ? "is a key, by which Flink stores and updates rows"
@@ -112,7 +159,7 @@ final class NestedFields implements KeepWhole {
   }
 
   static boolean isTemporal(Join join) {
-    return endsInSnapshot(join.getRight().stripped())
+    return endsInSnapshot(Plans.stripped(join.getRight()))
         || RelOptUtil.conjunctions(join.getCondition()).stream()
             .anyMatch(
                 term ->
@@ -122,6 +169,20 @@ final class NestedFields implements KeepWhole {
   private static boolean endsInSnapshot(RelNode rel) {
     return rel instanceof Snapshot
         || ((rel instanceof Project || rel instanceof Filter)
-            && endsInSnapshot(rel.getInput(0).stripped()));
+            && endsInSnapshot(Plans.stripped(rel.getInput(0))));
+  }
+
+  private static boolean holds(RelNode rel, RelDataType struct) {
+    return rel.getRowType().getFieldList().stream()
+        .anyMatch(field -> SqlTypeUtil.equalSansNullability(field.getType(), struct));
+  }
+
+  /**
+   * A leaf in a lookup join's condition could become a key, which the source may be unable to look
+   * up.
+   */
+  private static boolean isLookup(Join join) {
+    return RexTrees.calls(List.of(join.getCondition())).stream()
+        .noneMatch(call -> call.getOperator().getName().contains("TEMPORAL_JOIN_CONDITION"));
   }
 }

@@ -1,18 +1,18 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.flink.planner.nodes.Nodes;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Function;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelDistribution;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.logical.LogicalFilter;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -40,14 +40,25 @@ final class SharedCalls {
     this.rex = calc.getCluster().getRexBuilder();
   }
 
-  /** Python and async calls are in Calcs of other classes, and stay as they are. */
-  static RelNode share(RelNode plan) {
+  /** Shares in columns, which changes the shape of a job. */
+  static RelNode stack(RelNode plan) {
     ReusePolicy policy = FlinkPolicy.of(plan);
+    return onCalcs(plan, calc -> new SharedCalls(calc).stack(policy));
+  }
+
+  /** Shares inside each Calc. */
+  static RelNode inPlace(RelNode plan) {
+    ReusePolicy policy = FlinkPolicy.inPlace(plan);
+    return onCalcs(plan, calc -> Nodes.sharing(calc, policy));
+  }
+
+  /** Python and async calls are in Calcs of other classes, and stay as they are. */
+  private static RelNode onCalcs(RelNode plan, Function<Calc, RelNode> rewrite) {
     return Plans.bottomUp(
         plan,
         rel ->
             rel instanceof StreamPhysicalCalc || rel instanceof BatchPhysicalCalc
-                ? new SharedCalls((Calc) rel).stack(policy)
+                ? rewrite.apply((Calc) rel)
                 : rel);
   }
 
@@ -119,8 +130,14 @@ final class SharedCalls {
     }
     List<RexNode> projects =
         program.getProjectList().stream().map(program::expandLocalRef).toList();
-    return LogicalProject.create(
-        input, List.of(), projects, calc.getRowType().getFieldNames(), Set.of());
+    return Plans.project(
+        input,
+        projects,
+        RexUtil.createStructType(
+            rex.getTypeFactory(),
+            projects,
+            calc.getRowType().getFieldNames(),
+            SqlValidatorUtil.F_SUGGESTER));
   }
 
   private RelNode physical(RelNode input, Level level, RelDataType rowType, RelTraitSet traits) {

@@ -1,8 +1,14 @@
 package dev.whittle.flink.planner;
 
 import dev.whittle.rex.Mutation;
+import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexCallBinding;
 import org.apache.calcite.rex.RexNode;
@@ -66,6 +72,7 @@ final class UserFunctions {
     return switch (type.getLogicalType().getTypeRoot()) {
       case ROW, STRUCTURED_TYPE ->
           java != RowData.class && type.getChildren().stream().allMatch(UserFunctions::isCopied);
+      case RAW -> isImmutable(java);
       case CHAR, VARCHAR -> java == String.class;
       default ->
           type.getLogicalType()
@@ -75,5 +82,34 @@ final class UserFunctions {
                       LogicalTypeFamily.INTERVAL)
               || type.getLogicalType().is(LogicalTypeRoot.BOOLEAN);
     };
+  }
+
+  /** A RAW value is handed over as the object itself. */
+  private static boolean isImmutable(Class<?> java) {
+    return isScalar(java)
+        || (Modifier.isFinal(java.getModifiers())
+            && !java.isArray()
+            && Stream.<Class<?>>iterate(java, Objects::nonNull, Class::getSuperclass)
+                .flatMap(type -> Stream.of(type.getDeclaredFields()))
+                .allMatch(
+                    field ->
+                        Modifier.isStatic(field.getModifiers())
+                            || (Modifier.isFinal(field.getModifiers())
+                                && isScalar(field.getType()))));
+  }
+
+  private static boolean isScalar(Class<?> java) {
+    return java.isPrimitive()
+        || java.isEnum()
+        || java.getPackageName().equals("java.time")
+        || Set.of(
+                String.class,
+                BigDecimal.class,
+                BigInteger.class,
+                Integer.class,
+                Long.class,
+                Double.class,
+                Boolean.class)
+            .contains(java);
   }
 }

@@ -23,6 +23,7 @@ final class WhittlePlannerConfig implements CalciteConfig {
   private final TableConfig options;
   private final PlannerConfig previous;
   private final CalciteConfig users;
+  private Phases phases = new Phases(/* isInstalled= */ false);
 
   WhittlePlannerConfig(TableConfig options) {
     this.options = options;
@@ -33,14 +34,14 @@ final class WhittlePlannerConfig implements CalciteConfig {
   @Override
   public Option<FlinkChainedProgram<StreamOptimizeContext>> getStreamProgram() {
     return Option.apply(
-        Phases.addTo(
+        phases.addTo(
             users.getStreamProgram().getOrElse(() -> FlinkStreamProgram.buildProgram(options))));
   }
 
   @Override
   public Option<FlinkChainedProgram<BatchOptimizeContext>> getBatchProgram() {
     return Option.apply(
-        Phases.addTo(
+        phases.addTo(
             users.getBatchProgram().getOrElse(() -> FlinkBatchProgram.buildProgram(options))));
   }
 
@@ -67,5 +68,10 @@ final class WhittlePlannerConfig implements CalciteConfig {
   @Override
   public <T extends PlannerConfig> Optional<T> unwrap(Class<T> type) {
     return type.isInstance(this) ? Optional.of(type.cast(this)) : previous.unwrap(type);
+  }
+
+  /** Makes the phases run whether or not the module is loaded. */
+  void install() {
+    phases = new Phases(/* isInstalled= */ true);
   }
 }

@@ -2,6 +2,7 @@ package dev.whittle.rex.path;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
+import dev.whittle.rex.RexTrees;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -169,8 +170,8 @@ public record FieldPath(int column, List<Hop> hops) implements Comparable<FieldP
 
   private RexNode showNull(RexNode read, RexBuilder rex, RelDataType row) {
     return hidesNull(read, row)
-        ? rex.makeAbstractCast(
-            rex.getTypeFactory().createTypeWithNullability(read.getType(), true), read, false)
+        ? RexTrees.cast(
+            rex.getTypeFactory().createTypeWithNullability(read.getType(), true), read, rex)
         : read;
   }
 

@@ -4,6 +4,7 @@ import static org.apache.calcite.sql.fun.SqlStdOperatorTable.IS_NOT_TRUE;
 import static org.apache.calcite.sql.fun.SqlStdOperatorTable.IS_TRUE;
 import static org.apache.calcite.sql.fun.SqlStdOperatorTable.NOT;
 
+import dev.whittle.rex.RexTrees;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -123,7 +124,7 @@ public final class PathLayout {
       }
       return leaf.getType().equals(node.getType())
           ? leaf
-          : rex.makeAbstractCast(node.getType(), leaf, false);
+          : RexTrees.cast(node.getType(), leaf, rex);
     }
 
     private RexNode nullTest(SqlKind kind, RexNode present) {

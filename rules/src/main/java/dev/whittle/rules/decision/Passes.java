@@ -70,7 +70,7 @@ public final class Passes {
 
   /** Copies a plan out of the planner, whose vertices change with each firing. */
   private static RelNode snapshot(RelNode vertex) {
-    return Plans.mapInputs(vertex.stripped(), Passes::snapshot);
+    return Plans.mapInputs(Plans.stripped(vertex), Passes::snapshot);
   }
 
   private static final class Recorder extends MulticastRelOptListener {

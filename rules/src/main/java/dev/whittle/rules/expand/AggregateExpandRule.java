@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.reuse.PolicyConfig;
 import dev.whittle.rules.volcano.FallbackRule;
-import dev.whittle.rules.walk.Hints;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.plan.Convention;

@@ -5,6 +5,7 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +25,7 @@ record ExpandInput(Layer layer, RelNode like) {
   /** Opens the input of {@code parent}, if it is a layer whose columns may be inlined. */
   static ExpandInput of(ExprGraph graph, RelNode parent, ReusePolicy policy) {
     RelNode input = parent.getInput(0);
-    RelNode rel = input.stripped();
+    RelNode rel = Plans.stripped(input);
     if (Layer.isOurs(rel)) {
       Layer alone = Layer.read(new ExprGraph(), rel);
       if (!alone.isPinned()

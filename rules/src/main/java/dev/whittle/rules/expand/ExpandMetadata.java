@@ -1,8 +1,9 @@
 package dev.whittle.rules.expand;
 
 import com.google.common.collect.ImmutableList;
-import dev.whittle.rules.walk.Operators;
-import dev.whittle.rules.walk.Traits;
+import dev.whittle.rex.RexTrees;
+import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.host.Traits;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -106,7 +107,7 @@ public final class ExpandMetadata implements MetadataHandler<Metadata> {
                       column ->
                           column.left.getType().equals(column.right.getType())
                               ? column.left
-                              : rex.makeAbstractCast(column.right.getType(), column.left, false))
+                              : RexTrees.cast(column.right.getType(), column.left, rex))
                   .toList(),
               expand.getRowType(),
               Set.of()));

@@ -2,6 +2,7 @@ package dev.whittle.rules.expand;
 
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rex.ExprBuilder;
+import dev.whittle.rex.RexTrees;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +62,7 @@ final class ExpansionOutput {
     for (int i = 0; i < columns.size(); i++) {
       RelDataType type = rowType.getFieldList().get(i).getType();
       if (!columns.get(i).getType().equals(type)) {
-        columns.set(i, rexBuilder.makeAbstractCast(type, columns.get(i), false));
+        columns.set(i, RexTrees.cast(type, columns.get(i), rexBuilder));
       }
     }
     return LogicalProject.create(rel, List.of(), columns, rowType, Set.of());

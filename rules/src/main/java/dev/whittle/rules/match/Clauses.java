@@ -83,6 +83,10 @@ public record Clauses(
     return new Clauses(rowType, passed, others, measures, partitionKeys, orderKeys);
   }
 
+  Clauses withMeasures(RelDataType row, Map<String, RexNode> others) {
+    return new Clauses(row, passed, definitions, others, partitionKeys, orderKeys);
+  }
+
   /** Returns the clauses with only some of the output fields. */
   Clauses keep(ImmutableBitSet fields, RelDataTypeFactory types) {
     List<RelDataTypeField> kept =
@@ -111,13 +115,21 @@ public record Clauses(
 
   /** Returns the clauses over an input whose columns have moved. */
   Clauses renumber(IntUnaryOperator moved) {
-    RexShuttle shuttle =
+    return rewrite(
+        moved,
         RexTrees.onColumns(
             ref ->
                 ref instanceof RexPatternFieldRef named
                     ? new VariableRef(
                         named.getAlpha(), moved.applyAsInt(ref.getIndex()), ref.getType())
-                    : new RexInputRef(moved.applyAsInt(ref.getIndex()), ref.getType()));
+                    : new RexInputRef(moved.applyAsInt(ref.getIndex()), ref.getType())));
+  }
+
+  /**
+   * Returns the clauses with their keys and handed-on columns moved, and their expressions
+   * rewritten.
+   */
+  Clauses rewrite(IntUnaryOperator moved, RexShuttle shuttle) {
     return new Clauses(
         rowType,
         passed.stream().map(moved::applyAsInt).toList(),

@@ -4,19 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.whittle.rules.decision.Decisions;
-import java.util.List;
-import java.util.Set;
+import dev.whittle.rules.walk.Plans;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.mapping.Mapping;
@@ -62,12 +61,15 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
       return null;
     }
     RelNode narrow =
-        RelFactories.DEFAULT_PROJECT_FACTORY.createProject(
+        Plans.project(
             match.getInput(),
-            List.of(),
-            used.asList().stream().map(column -> RexInputRef.of(column, input)).toList(),
-            used.asList().stream().map(input.getFieldNames()::get).toList(),
-            Set.of());
+            used.asList().stream().<RexNode>map(column -> RexInputRef.of(column, input)).toList(),
+            match
+                .getCluster()
+                .getTypeFactory()
+                .builder()
+                .addAll(used.asList().stream().map(input.getFieldList()::get).toList())
+                .build());
     return clauses.renumber(used::indexOf).write(match, narrow);
   }
 
@@ -96,7 +98,7 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
   }
 
   private static ImmutableBitSet atLeastOne(ImmutableBitSet columns) {
-    return columns.isEmpty() ? ImmutableBitSet.of(0) : columns;
+    return columns.isEmpty() ? ImmutableBitSet.range(1) : columns;
   }
 
   /** Reports the decision, and returns whether any column of {@code row} is out of use. */
@@ -117,7 +119,7 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
   }
 
   /** A correlation variable knows its row by the positions of the fields. */
-  private static boolean isUncorrelated(Project project) {
+  static boolean isUncorrelated(Project project) {
     return project.getVariablesSet().isEmpty()
         && project.getProjects().stream().allMatch(e -> RexUtil.SubQueryFinder.find(e) == null);
   }

@@ -12,9 +12,11 @@ public final class MatchRules {
   public static final MatchCurrentRowRule CURRENT_ROW = MatchCurrentRowRule.Config.DEFAULT.toRule();
   public static final MatchLazyRule LAZY = MatchLazyRule.Config.DEFAULT.toRule();
 
+  public static final MatchLeavesRule LEAVES = MatchLeavesRule.Config.DEFAULT.toRule();
+
   private MatchRules() {}
 
   public static List<RelOptRule> all() {
-    return List.of(PROJECT_PRUNE, PRUNE, CURRENT_ROW, LAZY);
+    return List.of(PROJECT_PRUNE, PRUNE, LEAVES, CURRENT_ROW, LAZY);
   }
 }

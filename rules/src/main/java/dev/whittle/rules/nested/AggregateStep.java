@@ -10,7 +10,6 @@ import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +40,7 @@ final class AggregateStep implements Step {
   }
 
   /** Adds the leaves to the input. The values around them are then unread, for others to drop. */
+  @SuppressWarnings("deprecation") // the only form of a call that the Calcite of Flink 1.20 has
   private static RelNode aggregateLeaves(Aggregate aggregate, PathSet kept, Leaves leaves) {
     RelNode input = aggregate.getInput();
     List<FieldPath> columns = new ArrayList<>(PathSet.all(input.getRowType()).paths());
@@ -62,7 +62,6 @@ final class AggregateStep implements Step {
                   false,
                   false,
                   false,
-                  List.<RexNode>of(),
                   List.of(columns.indexOf(argument(aggregate, path))),
                   call.filterArg,
                   null,

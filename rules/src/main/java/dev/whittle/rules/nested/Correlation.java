@@ -104,7 +104,7 @@ final class Correlation extends RexShuttle {
 
   /** Visits every expression of a plan. Returns {@code rel} itself if none has changed. */
   RelNode visit(RelNode rel) {
-    RelNode node = rel.stripped();
+    RelNode node = Plans.stripped(rel);
     // Volcano's sets can lead in a circle.
     if (!ancestors.add(node)) {
       understood = false;

@@ -3,7 +3,8 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
-import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.walk.Plans;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,9 +62,13 @@ record Leaves(Operators operators) {
   /** Copies a Project. A logical one derives its traits anew. */
   static RelNode copy(
       Project project, RelNode input, List<RexNode> columns, RelDataType row, RelTraitSet traits) {
-    return project instanceof LogicalProject
-        ? LogicalProject.create(input, project.getHints(), columns, row, project.getVariablesSet())
-        : project.copy(traits, input, columns, row);
+    return project.copy(
+        project instanceof LogicalProject
+            ? Plans.project(input, columns, row).getTraitSet()
+            : traits,
+        input,
+        columns,
+        row);
   }
 
   /** Copies a Calc, given its columns and then its condition, if it has one. */

@@ -2,10 +2,14 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
-import dev.whittle.rules.walk.Traits;
+import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.host.Traits;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An operator that stands in for one with a wider row.
@@ -13,7 +17,23 @@ import org.apache.calcite.rex.RexNode;
  * @param rel the new operator
  * @param layout where its row holds each part of the old row
  */
-record Narrowed(RelNode rel, PathLayout layout) {
+@API(status = API.Status.INTERNAL)
+public record Narrowed(RelNode rel, PathLayout layout) {
+  /**
+   * For a rule of another package, puts a logical Project of leaves above an operator's input.
+   * Returns null if no value can be taken apart.
+   */
+  public static @Nullable Narrowed toLeaves(
+      RelOptRule rule, RelNode operator, RelNode input, PathSet demand, KeepWhole keepWhole) {
+    Splitter splitter = new Splitter(rule, operator, keepWhole, Operators.logical());
+    Narrowed leaves = splitter.split(input, demand, column -> null);
+    if (!splitter.hasSplit()) {
+      return null;
+    }
+    splitter.reportSavings();
+    return leaves;
+  }
+
   static Narrowed unchanged(RelNode rel) {
     return new Narrowed(rel, PathLayout.of(PathSet.all(rel.getRowType())));
   }
@@ -24,7 +44,7 @@ record Narrowed(RelNode rel, PathLayout layout) {
   }
 
   /** Turns an expression over the old row into one over the new row. */
-  RexNode rewrite(RexNode expression) {
+  public RexNode rewrite(RexNode expression) {
     return layout.rewrite(expression, rel.getCluster().getRexBuilder(), rel.getRowType());
   }
 

@@ -2,8 +2,8 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.decision.Attempts;
-import dev.whittle.rules.walk.Hints;
-import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.host.Hints;
+import dev.whittle.rules.host.Operators;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;

@@ -2,6 +2,7 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rules.walk.Plans;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
@@ -28,7 +29,7 @@ final class Origins {
   /** Returns the call that made a column, or null if it comes from beyond Projects. */
   static @Nullable RexNode maker(RelNode input, int column) {
     Set<RelNode> seen = new HashSet<>();
-    RelNode rel = input.stripped();
+    RelNode rel = Plans.stripped(input);
     int source = column;
     while (seen.add(rel)) {
       Reader reader = Reader.of(rel);
@@ -42,7 +43,7 @@ final class Origins {
       } else if (!(rel instanceof Filter || rel instanceof Sort)) {
         return null;
       }
-      rel = rel.getInput(0).stripped();
+      rel = Plans.stripped(rel.getInput(0));
     }
     return null;
   }

@@ -1,5 +1,6 @@
 package dev.whittle.rules.nested;
 
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
 import java.util.List;
@@ -64,7 +65,7 @@ final class Parts {
   }
 
   static RexNode withType(RexNode value, RelDataType type, RexBuilder rex) {
-    return value.getType().equals(type) ? value : rex.makeAbstractCast(type, value, false);
+    return value.getType().equals(type) ? value : RexTrees.cast(type, value, rex);
   }
 
   private static RexNode operand(RexNode call, int index) {

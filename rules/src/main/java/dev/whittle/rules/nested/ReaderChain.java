@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
-import dev.whittle.rules.walk.Operators;
-import dev.whittle.rules.walk.Traits;
+import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.host.Traits;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -49,7 +50,7 @@ record ReaderChain(List<RelNode> readers, RelNode source) {
     do {
       readers.add(rel);
       RelNode input = rel.getInput(0);
-      rel = input.stripped();
+      rel = Plans.stripped(input);
       // The first member may lack an order that the reader asks of the set.
       if (!rel.getTraitSet().satisfies(input.getTraitSet())) {
         return null;
@@ -61,7 +62,7 @@ record ReaderChain(List<RelNode> readers, RelNode source) {
   /** Once Volcano has merged sets, even their first members can be each other's inputs. */
   private static boolean leadsInCircle(RelNode top) {
     Set<RelNode> seen = new HashSet<>();
-    for (RelNode rel = top; Reader.of(rel) != null; rel = rel.getInput(0).stripped()) {
+    for (RelNode rel = top; Reader.of(rel) != null; rel = Plans.stripped(rel.getInput(0))) {
       if (!seen.add(rel)) {
         return true;
       }

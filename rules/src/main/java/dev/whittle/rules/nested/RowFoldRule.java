@@ -3,7 +3,7 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.host.Operators;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;

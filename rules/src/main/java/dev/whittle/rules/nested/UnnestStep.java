@@ -38,15 +38,15 @@ final class UnnestStep implements Step {
    */
   private record Unnest(List<Integer> columns, Uncollect uncollect, Project array) {
     static @Nullable Unnest of(RelNode right) {
-      RelNode rel = right.stripped();
+      RelNode rel = Plans.stripped(right);
       List<Integer> columns = ImmutableBitSet.range(rel.getRowType().getFieldCount()).asList();
       if (rel instanceof LogicalProject names
           && names.getProjects().stream().allMatch(RexInputRef.class::isInstance)) {
         columns = names.getProjects().stream().map(e -> ((RexInputRef) e).getIndex()).toList();
-        rel = names.getInput().stripped();
+        rel = Plans.stripped(names.getInput());
       }
       if (!(rel instanceof Uncollect uncollect)
-          || !(uncollect.getInput().stripped() instanceof LogicalProject array)
+          || !(Plans.stripped(uncollect.getInput()) instanceof LogicalProject array)
           || array.getProjects().size() != 1) {
         return null;
       }
@@ -90,7 +90,7 @@ final class UnnestStep implements Step {
         ImmutableBitSet.of(read.stream().map(unnest.columns()::get).toList())
             .intersect(ImmutableBitSet.range(unnest.fieldCount()));
     // An element needs a field to be counted by.
-    ImmutableBitSet fields = used.isEmpty() ? ImmutableBitSet.of(0) : used;
+    ImmutableBitSet fields = used.isEmpty() ? ImmutableBitSet.range(1) : used;
     FieldPath array = reads.get(0);
     String obstacle = obstacle(correlate, unnest, fields, array, demand);
     if (obstacle != null) {

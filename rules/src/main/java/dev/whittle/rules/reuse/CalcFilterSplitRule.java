@@ -5,7 +5,7 @@ import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.host.Operators;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.Convention;

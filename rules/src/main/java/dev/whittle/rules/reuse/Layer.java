@@ -8,8 +8,9 @@ import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.volcano.CallCosts;
-import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -114,7 +115,7 @@ public record Layer(
     Layer upper = read(new ExprGraph(), top);
     int depth = upper.depth();
     while (!upper.isPinned()) {
-      RelNode next = upper.input.stripped();
+      RelNode next = Plans.stripped(upper.input);
       // Volcano's sets can form a cycle.
       if (!isLayer(next)
           || next.getConvention() != top.getConvention()

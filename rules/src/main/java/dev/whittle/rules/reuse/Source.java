@@ -4,8 +4,9 @@ import com.google.common.collect.ImmutableList;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
-import dev.whittle.rules.walk.Operators;
-import dev.whittle.rules.walk.Traits;
+import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.host.Traits;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -57,7 +58,7 @@ record Source(
     }
 
     Source trace(RelNode input) {
-      RelNode rel = input.stripped();
+      RelNode rel = Plans.stripped(input);
       if (rel.getConvention() != like.getConvention()) {
         return opaque(input);
       }

@@ -6,7 +6,7 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Guards;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rules.walk.Operators;
+import dev.whittle.rules.host.Operators;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

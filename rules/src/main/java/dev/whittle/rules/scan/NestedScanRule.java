@@ -78,11 +78,11 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
     List<Filter> filters = new ArrayList<>();
-    RelNode below = top.getInput(0).stripped();
+    RelNode below = Plans.stripped(top.getInput(0));
     // Once Volcano has merged sets, a Filter can be its own input.
     while (below instanceof LogicalFilter filter && !filters.contains(filter)) {
       filters.add(filter);
-      below = filter.getInput().stripped();
+      below = Plans.stripped(filter.getInput());
     }
     if (below instanceof LogicalTableScan scan && takesPaths(scan.getTable())) {
       narrow(call, top, filters, scan);

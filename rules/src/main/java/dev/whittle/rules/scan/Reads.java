@@ -1,5 +1,6 @@
 package dev.whittle.rules.scan;
 
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.Hop;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
@@ -157,7 +158,7 @@ final class Reads {
       RexNode read =
           rex.makeFieldAccess(access.getReferenceExpr().accept(this), struct.positionOf(index));
       RelDataType type = struct.field(index).narrow(access.getType());
-      return read.getType().equals(type) ? read : rex.makeAbstractCast(type, read, false);
+      return read.getType().equals(type) ? read : RexTrees.cast(type, read, rex);
     }
 
     @Override

@@ -9,11 +9,15 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.hep.HepRelVertex;
+import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
@@ -70,8 +74,8 @@ public final class Plans {
   /** Returns each operator of a plan once, from the top down, also from inside a planner. */
   public static Stream<RelNode> operators(RelNode plan) {
     return Streams.stream(
-            Traverser.<RelNode>forGraph(rel -> rel.stripped().getInputs()).depthFirstPreOrder(plan))
-        .map(RelNode::stripped);
+            Traverser.<RelNode>forGraph(rel -> stripped(rel).getInputs()).depthFirstPreOrder(plan))
+        .map(Plans::stripped);
   }
 
   /** Copies an Aggregate onto an input in which its columns have moved. */
@@ -98,5 +102,21 @@ public final class Plans {
   public static RexNode flatten(RexNode condition, RelNode owner) {
     return condition.accept(
         RexTrees.onCalls(call -> RexUtil.flatten(owner.getCluster().getRexBuilder(), call)));
+  }
+
+  /**
+   * Returns the operator that a planner's node stands for. The Calcite of Flink 1.20 has no {@code
+   * RelNode.stripped}.
+   */
+  public static RelNode stripped(RelNode rel) {
+    return rel instanceof HepRelVertex vertex
+        ? vertex.getCurrentRel()
+        : rel instanceof RelSubset subset ? subset.getBestOrOriginal() : rel;
+  }
+
+  /** Makes a logical Project that sets no variable. */
+  @SuppressWarnings("deprecation") // the only form that the Calcite of Flink 1.20 has
+  public static LogicalProject project(RelNode input, List<RexNode> columns, RelDataType rowType) {
+    return LogicalProject.create(input, List.of(), columns, rowType);
   }
 }

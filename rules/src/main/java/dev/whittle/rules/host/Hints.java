@@ -1,5 +1,6 @@
-package dev.whittle.rules.walk;
+package dev.whittle.rules.host;
 
+import dev.whittle.rules.walk.Plans;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,4 +1,4 @@
-package dev.whittle.flink.planner;
+package dev.whittle.flink.planner.nodes;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -188,7 +188,7 @@ final class LazyCondition {
     }
   }
 
-  private static GeneratedExpression after(String code, GeneratedExpression value) {
+  static GeneratedExpression after(String code, GeneratedExpression value) {
     return new GeneratedExpression(
         value.resultTerm(),
         value.nullTerm(),

@@ -1,4 +1,4 @@
-package dev.whittle.flink.planner;
+package dev.whittle.flink.planner.nodes;
 
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.whittle.flink.planner;
+package dev.whittle.flink.planner.nodes;
 
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.match.Read;

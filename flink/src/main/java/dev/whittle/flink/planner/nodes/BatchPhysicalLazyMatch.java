@@ -1,4 +1,4 @@
-package dev.whittle.flink.planner;
+package dev.whittle.flink.planner.nodes;
 
 import java.util.List;
 import org.apache.calcite.plan.RelTraitSet;
@@ -11,17 +11,18 @@ import org.apache.flink.table.planner.delegation.PlannerBase;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeConfig;
 import org.apache.flink.table.planner.plan.nodes.exec.InputProperty;
-import org.apache.flink.table.planner.plan.nodes.exec.stream.StreamExecMatch;
-import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalMatch;
+import org.apache.flink.table.planner.plan.nodes.exec.batch.BatchExecMatch;
+import org.apache.flink.table.planner.plan.nodes.exec.spec.MatchSpec;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalMatch;
 import org.apache.flink.table.planner.plan.utils.MatchUtil;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
 
 /** A Match that runs a {@link LazyMatchOperator}. Flink demands the first two words of the name. */
-final class StreamPhysicalLazyMatch extends StreamPhysicalMatch {
-  private final StreamPhysicalMatch stock;
+final class BatchPhysicalLazyMatch extends BatchPhysicalMatch {
+  private final BatchPhysicalMatch stock;
   private final HistoryReads reads;
 
-  StreamPhysicalLazyMatch(StreamPhysicalMatch stock, HistoryReads reads) {
+  BatchPhysicalLazyMatch(BatchPhysicalMatch stock, HistoryReads reads) {
     super(
         stock.getCluster(),
         stock.getTraitSet(),
@@ -34,7 +35,7 @@ final class StreamPhysicalLazyMatch extends StreamPhysicalMatch {
 
   @Override
   public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
-    return new StreamPhysicalLazyMatch((StreamPhysicalMatch) stock.copy(traits, inputs), reads);
+    return new BatchPhysicalLazyMatch((BatchPhysicalMatch) stock.copy(traits, inputs), reads);
   }
 
   @Override
@@ -44,13 +45,14 @@ final class StreamPhysicalLazyMatch extends StreamPhysicalMatch {
 
   @Override
   public ExecNode<?> translateToExecNode(boolean isCompiled) {
-    return isCompiled ? LazyMatchOperator.fallBack(stock, reads) : new StreamExecLazyMatch(this);
+    return isCompiled ? LazyMatchOperator.fallBack(stock, reads) : new BatchExecLazyMatch(this);
   }
 
-  private static final class StreamExecLazyMatch extends StreamExecMatch {
+  private static final class BatchExecLazyMatch extends BatchExecMatch {
     private final HistoryReads reads;
+    private final MatchSpec spec;
 
-    StreamExecLazyMatch(StreamPhysicalLazyMatch match) {
+    BatchExecLazyMatch(BatchPhysicalLazyMatch match) {
       super(
           ShortcutUtils.unwrapTableConfig(match),
           MatchUtil.createMatchSpec(match.getLogicalMatch()),
@@ -58,12 +60,13 @@ final class StreamPhysicalLazyMatch extends StreamPhysicalMatch {
           FlinkTypeFactory.toLogicalRowType(match.getRowType()),
           match.getRelDetailedDescription());
       this.reads = match.reads;
+      this.spec = MatchUtil.createMatchSpec(match.getLogicalMatch());
     }
 
     @Override
     protected Transformation<RowData> translateToPlanInternal(
         PlannerBase planner, ExecNodeConfig config) {
-      return new LazyMatchOperator(this, matchSpec, reads, planner, config)
+      return new LazyMatchOperator(this, spec, reads, planner, config)
           .inPlaceOf(super.translateToPlanInternal(planner, config));
     }
   }

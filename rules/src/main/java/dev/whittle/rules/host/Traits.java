@@ -1,4 +1,4 @@
-package dev.whittle.rules.walk;
+package dev.whittle.rules.host;
 
 import java.util.ArrayList;
 import java.util.HashMap;

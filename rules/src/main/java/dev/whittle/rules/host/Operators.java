@@ -1,11 +1,11 @@
-package dev.whittle.rules.walk;
+package dev.whittle.rules.host;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRule;
@@ -20,7 +20,6 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.rel.logical.LogicalFilter;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -89,12 +88,11 @@ public final class Operators {
     RelNode input = top.getInput(0);
     if (samples.stream().noneMatch(rel -> rel instanceof Project || rel instanceof Calc)
         && implement.apply(
-                LogicalProject.create(
+                Plans.project(
                     input,
-                    List.of(),
-                    top.getCluster().getRexBuilder().identityProjects(input.getRowType()),
-                    input.getRowType(),
-                    Set.of()))
+                    List.copyOf(
+                        top.getCluster().getRexBuilder().identityProjects(input.getRowType())),
+                    input.getRowType()))
             == null) {
       Decisions.declined(
           call.getRule(),
@@ -109,9 +107,7 @@ public final class Operators {
    * Makes a Project, or a Calc if the host has only those. Unlike RelBuilder, it inlines nothing.
    */
   public RelNode project(RelNode input, List<RexNode> columns, RelDataType rowType) {
-    return inHost(
-        LogicalProject.create(input, List.of(), columns, rowType, Set.of()),
-        Traits.above(input, columns));
+    return inHost(Plans.project(input, columns, rowType), Traits.above(input, columns));
   }
 
   /** Makes a Filter, or a Calc if the host has only those. */

@@ -205,7 +205,7 @@
           <configuration>
             <java>
               <includes>
-                <include>src/*/java/**/*.java</include>
+                <include>src/**/*.java</include>
                 <include>examples/*/src/**/*.java</include>
               </includes>
               <googleJavaFormat>

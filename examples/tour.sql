@@ -23,3 +23,8 @@ ORDER BY channel;
 SELECT id, parse_ts(ts) / 86400 AS epoch_day, MOD(parse_ts(ts), 86400) AS second_of_day
 FROM events
 WHERE parse_ts(ts) < 1735696800;
+
+-- 4. One pass over a JSON text finds all its paths.
+SELECT JSON_VALUE(doc, '$.user.name') AS name, JSON_VALUE(doc, '$.user.city') AS city
+FROM logs
+WHERE id <= 20 AND JSON_VALUE(doc, '$.channel') = 'app';

@@ -101,6 +101,7 @@
             <configuration>
               <sources>
                 <source>${flink.test.layer}</source>
+                <source>../rules/src/test/json</source>
               </sources>
             </configuration>
           </execution>
@@ -141,6 +142,15 @@
                 <relocation>
                   <pattern>com.google</pattern>
                   <shadedPattern>org.apache.flink.calcite.shaded.com.google</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>org.apache.flink.shaded.jackson2.com.fasterxml.jackson</shadedPattern>
+                </relocation>
+                <!-- All that a TaskManager may need. -->
+                <relocation>
+                  <pattern>dev.whittle.rex.runtime</pattern>
+                  <shadedPattern>dev.whittle.flink.runtime</shadedPattern>
                 </relocation>
                 <!-- These copies link only to Flink's Calcite, so they must hide no others. -->
                 <relocation>

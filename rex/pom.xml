@@ -20,5 +20,12 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>
+    <!-- Calcite brings it at run time, in the version that it chooses. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.18.6</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

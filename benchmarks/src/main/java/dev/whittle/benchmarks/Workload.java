@@ -37,6 +37,7 @@ record Workload(String name, long units, Map<String, Contender> contenders) {
 
   static List<Workload> all() {
     List<Workload> all = new ArrayList<>(CalcWorkloads.all());
+    all.addAll(JsonWorkloads.all());
     all.addAll(RollupWorkloads.all());
     all.addAll(ParquetWorkloads.all());
     all.addAll(MatchWorkloads.all());

@@ -58,6 +58,7 @@ final class RuleOptions {
       }
     }
     return new Rules(
-        RuleChoice.DEFAULT.without(off), new ExtraRules(extra.stream().distinct().toList()));
+        RuleChoice.DEFAULT.with(enabled.stream().filter(ours::contains).toList()).without(off),
+        new ExtraRules(extra.stream().distinct().toList()));
   }
 }

@@ -40,7 +40,7 @@ final class RulesCommand implements Callable<Integer> {
       Map<String, String> descriptions = descriptions();
       int width = names.stream().mapToInt(String::length).max().orElseThrow();
       for (String name : names) {
-        String state = Rules.OFF_BY_DEFAULT.equals(name) ? "off" : "on ";
+        String state = Rules.isOnByDefault(name) ? "on " : "off";
         String gap = " ".repeat(width - name.length() + 2);
         out.println(name + gap + state + "  " + descriptions.getOrDefault(name, ""));
       }

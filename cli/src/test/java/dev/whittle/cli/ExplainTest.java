@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.whittle.cli.engine.RuleNames;
 import dev.whittle.rules.WhittleRules;
 import java.io.IOException;
 import java.util.List;
@@ -117,10 +118,11 @@ class ExplainTest {
   @Test
   void everyRuleIsListedWithADescription() {
     List<String> lines = Outcome.of("rules").out().lines().toList();
-    assertEquals(WhittleRules.all().size(), lines.size());
+    List<String> names = RuleNames.ofWhittle();
+    assertEquals(WhittleRules.all().size() + 1, lines.size());
     for (int i = 0; i < lines.size(); i++) {
       assertTrue(
-          lines.get(i).matches(WhittleRules.all().get(i) + " +(on |off)  \\S[^\\[]+"),
+          lines.get(i).matches(names.get(i) + " +(on |off)  \\S[^\\[]+"),
           "docs/rules.md needs a row for " + lines.get(i));
     }
   }

@@ -1,5 +1,6 @@
 package example.engine;
 
+import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.WhittlePlanners;
 import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.program.RuleChoice;
@@ -46,6 +47,8 @@ public record Engine(SchemaPlus schema, Way way, boolean hasConverters, boolean 
           CoreRules.PROJECT_REMOVE,
           CoreRules.AGGREGATE_PROJECT_MERGE,
           CoreRules.UNION_TO_DISTINCT);
+
+  private static final ReusePolicy POLICY = Shop.policy();
 
   /** The ways to use Whittle. */
   public enum Way {
@@ -99,7 +102,7 @@ public record Engine(SchemaPlus schema, Way way, boolean hasConverters, boolean 
       SharingOperators.CONVERTERS.forEach(planner::addRule);
     }
 
-    RuleChoice choice = RuleChoice.DEFAULT;
+    RuleChoice choice = RuleChoice.DEFAULT.withPolicy(POLICY);
     if (way == Way.IN_VOLCANO) {
       WhittlePlanners.setUp(cluster, choice);
     } else if (way == Way.BEFORE_VOLCANO) {

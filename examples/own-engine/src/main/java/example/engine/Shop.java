@@ -1,12 +1,18 @@
 package example.engine;
 
+import dev.whittle.rex.CallFamily;
+import dev.whittle.rex.ReusePolicy;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.calcite.DataContext;
+import org.apache.calcite.config.CalciteConnectionConfig;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelProtoDataType;
@@ -14,6 +20,7 @@ import org.apache.calcite.schema.ScannableTable;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.Frameworks;
@@ -28,7 +35,8 @@ public final class Shop {
           "SELECT f(ts) + 1, f(ts) + 2 FROM events WHERE f(ts) > 10",
           "SELECT CASE WHEN id > 500 THEN f(ts) END, CASE WHEN id > 700 THEN f(ts) + 1 END FROM events",
           "SELECT c.profile.tier, f(e.ts) + 1 FROM events e JOIN customers c ON e.cid = c.id WHERE f(e.ts) > 10",
-          "SELECT ch, COUNT(DISTINCT CASE WHEN f(ts) < 10 THEN cid END), COUNT(DISTINCT CASE WHEN f(ts) < 50 THEN cid END) FROM events GROUP BY ROLLUP(ch)");
+          "SELECT ch, COUNT(DISTINCT CASE WHEN f(ts) < 10 THEN cid END), COUNT(DISTINCT CASE WHEN f(ts) < 50 THEN cid END) FROM events GROUP BY ROLLUP(ch)",
+          "SELECT digit_of_f(ts, 0), digit_of_f(ts, 1) FROM events WHERE digit_of_f(ts, 2) = 0");
 
   private Shop() {}
 
@@ -38,9 +46,40 @@ public final class Shop {
     return value;
   }
 
+  /** Gives a decimal digit of a number, counted from the right. */
+  public static Integer digit(Integer value, Integer place) {
+    return value / (int) Math.pow(10, place) % 10;
+  }
+
+  /** Gives a digit of {@link #f}. */
+  public static Integer digitOfF(Integer value, Integer place) {
+    return digit(f(value), place);
+  }
+
+  /** Returns the policy in which all digits of one value share a call of {@link #f}. */
+  public static ReusePolicy policy() {
+    return ReusePolicy.DEFAULT.withFamily(
+        CallFamily.of(function("DIGIT_OF_F"), function("F"), function("DIGIT")));
+  }
+
+  private static SqlOperator function(String name) {
+    CalciteCatalogReader catalog =
+        new CalciteCatalogReader(
+            CalciteSchema.from(schema()),
+            List.of(),
+            new JavaTypeFactoryImpl(),
+            CalciteConnectionConfig.DEFAULT);
+    return catalog.getOperatorList().stream()
+        .filter(function -> function.getName().equals(name))
+        .findAny()
+        .orElseThrow();
+  }
+
   public static SchemaPlus schema() {
     SchemaPlus schema = Frameworks.createRootSchema(false);
     schema.add("F", ScalarFunctionImpl.create(Shop.class, "f"));
+    schema.add("DIGIT", ScalarFunctionImpl.create(Shop.class, "digit"));
+    schema.add("DIGIT_OF_F", ScalarFunctionImpl.create(Shop.class, "digitOfF"));
     schema.add(
         "EVENTS",
         new Rows(

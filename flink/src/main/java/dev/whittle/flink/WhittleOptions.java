@@ -26,6 +26,16 @@ public final class WhittleOptions {
           "Keeps a shared call inside its Calc, so that the job has stock's operators. Otherwise it goes into a Calc below."
               + " Unless set, it is on for LOAD MODULE whittle and off for WhittleFlink.install.");
 
+  /**
+   * Reads a JSON text once for all its paths. Off by default, as the TaskManagers then need the
+   * jar.
+   */
+  public static final ConfigOption<Boolean> SIBLING_CALLS =
+      option(
+          "table.optimizer.sibling-calls-enabled",
+          false,
+          "Reads a JSON text once for all its paths, and matches a pattern once for all its groups. The TaskManagers then need Whittle's jar.");
+
   /** Trusts user functions not to change objects. Off by default. */
   public static final ConfigOption<Boolean> PURE_FUNCTIONS =
       option(

@@ -10,6 +10,8 @@ import java.util.function.ToDoubleFunction;
 public final class Example {
   private static final Workloads WORKLOADS = new Workloads(Workloads.ROWS);
 
+  private static final int WARM_UP_ROUNDS = 5;
+
   private Example() {}
 
   public static void main(String[] args) throws InterruptedException, TimeoutException {
@@ -33,6 +35,17 @@ public final class Example {
         printState("Top-N", Workloads.TOP_N, "Rank");
         printState("deduplication", Workloads.DEDUPLICATION, "Deduplicate");
       }
+      Consumer<Session> logs =
+          session ->
+              session
+                  .with(Workloads::createLogs)
+                  .set(WhittleOptions.SIBLING_CALLS, true)
+                  .set("pipeline.operator-chaining.enabled", false);
+      for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+        run(mode, Workloads.JSON, logs);
+      }
+      run(mode, Workloads.JSON, logs)
+          .print("nine JSON paths of 10,000 texts: ms in the Calc", job -> job.busyMillis("Calc"));
       runWarm(mode, Workloads.LONG_MATCH)
           .print("one long match: ms in the operator", job -> job.busyMillis("Match"))
           .print("one long match: ms for the job", Job::millis);

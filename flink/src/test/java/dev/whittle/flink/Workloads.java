@@ -47,6 +47,15 @@ final class Workloads {
       SELECT id, ship.city FROM (
         SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY PROCTIME() DESC) AS n FROM orders) WHERE n = 1""";
 
+  static final String JSON =
+      IntStream.of(1, 5, 9, 13, 17, 21, 25)
+          .mapToObj("JSON_VALUE(doc, '$.f%d')"::formatted)
+          .collect(
+              Collectors.joining(
+                  ", ",
+                  "SELECT ",
+                  ", JSON_VALUE(doc, '$.user.geo.city') FROM logs WHERE JSON_VALUE(doc, '$.kind') = 'click'"));
+
   static final String SPLIT_DISTINCT = "table.optimizer.distinct-agg.split.enabled";
 
   final Feed events;
@@ -137,5 +146,24 @@ final class Workloads {
     String savepoint = holdHalfway(start).suspend(folder);
     feeds().forEach(Feed::release);
     return savepoint;
+  }
+
+  /** Creates 10,000 documents of some 30 fields. */
+  static void createLogs(Session session) {
+    session.table(
+        "logs",
+        "id INT, doc STRING",
+        feed(
+            10_000,
+            i ->
+                Row.of(
+                    i,
+                    IntStream.range(0, 28)
+                        .mapToObj(f -> "\"f%d\": \"value %d\"".formatted(f, i * f))
+                        .collect(
+                            Collectors.joining(
+                                ", ",
+                                "{",
+                                ", \"user\": {\"geo\": {\"city\": \"Oslo\"}}, \"kind\": \"click\"}")))));
   }
 }

@@ -30,6 +30,7 @@ class WhittleGoldensTest {
         .connection(() -> Fixtures.stock(""))
         .runner(() -> Fixtures.whittle("disabledRules=" + allRules))
         .rules(WhittleRules.all())
+        .rules(WhittleRules.JSON_LEAVES)
         .program((planner, rel, traits, views, lattices) -> WhittlePrograms.optimize(rel))
         .trace(log -> Decisions.listen(decision -> report(decision, log)))
         .calls(Functions::calls, Functions::reset)

@@ -1,7 +1,6 @@
 package dev.whittle.rex;
 
 import com.google.common.collect.Lists;
-import dev.whittle.rex.path.PickFields;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -69,7 +68,7 @@ public record Mutation(
     return call.getOperator() instanceof SqlFunction function
         && (function instanceof SqlUserDefinedFunction
             || function.getFunctionType().isUserDefined())
-        && !PickFields.isCalledBy(call);
+        && !(function instanceof JavaFunction);
   }
 
   Mutation except(Predicate<SqlOperator> pure) {

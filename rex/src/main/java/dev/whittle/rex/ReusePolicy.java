@@ -1,9 +1,11 @@
 package dev.whittle.rex;
 
+import com.google.common.collect.ImmutableList;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
@@ -37,7 +39,9 @@ public final class ReusePolicy {
           operator -> LAZY_OPERATORS.contains(name(operator)) ? operator.getKind() : null,
           expr -> true,
           Mutation.CALCITE,
-          Costs::isSmall);
+          Costs::isSmall,
+          List.of(
+              new JsonFamily(/* hasDecimals= */ false), new RegexFamily(/* takesGroup= */ false)));
 
   /** No call is free, so that a large enough expression is always shared. */
   private static final double MIN_COST = 0.1;
@@ -47,13 +51,16 @@ public final class ReusePolicy {
   private final Predicate<Expr> keepable;
   private final Mutation mutation;
   private final Predicate<RelDataType> holdable;
+  private final List<CallFamily> families;
 
   private ReusePolicy(
       ToDoubleFunction<RexCall> costs,
       Function<SqlOperator, @Nullable SqlKind> controlFlow,
       Predicate<Expr> keepable,
       Mutation mutation,
-      Predicate<RelDataType> holdable) {
+      Predicate<RelDataType> holdable,
+      List<CallFamily> families) {
+    this.families = families;
     this.costs = costs;
     this.controlFlow = controlFlow;
     this.keepable = keepable;
@@ -66,7 +73,7 @@ public final class ReusePolicy {
    * should look only at the operator and at types.
    */
   public ReusePolicy withCosts(ToDoubleFunction<RexCall> costs) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
   }
 
   /** Returns a policy in which only the first operand of {@code operator} is sure to run. */
@@ -82,13 +89,13 @@ public final class ReusePolicy {
    */
   @API(status = API.Status.INTERNAL)
   public ReusePolicy withControlFlow(Function<SqlOperator, @Nullable SqlKind> controlFlow) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
   }
 
   /** Returns a policy for a host that cannot put every value in a column and read it back. */
   @API(status = API.Status.INTERNAL)
   public ReusePolicy withKeepable(Predicate<Expr> keepable) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
   }
 
   /**
@@ -103,7 +110,7 @@ public final class ReusePolicy {
   /** Returns a policy for a host whose values change in other ways than in Calcite. */
   @API(status = API.Status.INTERNAL)
   public ReusePolicy withMutation(Mutation mutation) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
   }
 
   /**
@@ -111,7 +118,36 @@ public final class ReusePolicy {
    * default they are those of a fixed size, and text or binary declared as at most 256 long.
    */
   public ReusePolicy withHoldableTypes(Predicate<RelDataType> holdable) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
+  }
+
+  /**
+   * Returns a policy with one more family of functions whose calls share a step. JSON and regular
+   * expressions are there by default.
+   */
+  public ReusePolicy withFamily(CallFamily family) {
+    return withFamilies(ImmutableList.<CallFamily>builder().add(family).addAll(families).build());
+  }
+
+  /**
+   * Returns a policy with just these families. A host whose JSON functions are not Calcite's gives
+   * none.
+   */
+  public ReusePolicy withFamilies(List<CallFamily> families) {
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, List.copyOf(families));
+  }
+
+  List<CallFamily> families() {
+    return families;
+  }
+
+  /** Returns the policy for an engine that cannot call Whittle's Java functions. */
+  @API(status = API.Status.INTERNAL)
+  public ReusePolicy withoutJavaFunctions() {
+    return withFamilies(
+        families.stream()
+            .filter(family -> !(family instanceof JsonFamily || family instanceof RegexFamily))
+            .toList());
   }
 
   /** Returns the policy for values that are kept in a column, and so may outlive their row. */

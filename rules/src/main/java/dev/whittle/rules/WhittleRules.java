@@ -14,6 +14,8 @@ import dev.whittle.rules.nested.RowFoldRule;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
+import dev.whittle.rules.reuse.JsonLeavesRule;
+import dev.whittle.rules.reuse.SiblingCallRule;
 import dev.whittle.rules.scan.NestedScanRule;
 import dev.whittle.rules.scan.NestedTable;
 import java.util.List;
@@ -69,6 +71,15 @@ public final class WhittleRules {
   /** Computes repeated calls in Projects below their uses, for engines that know no marks. */
   public static final CalcStackRule CALC_STACK = CalcStackRule.Config.DEFAULT.toRule();
 
+  /** Has calls that differ only in constants share their costly step, such as a parse of JSON. */
+  public static final SiblingCallRule SIBLING_CALLS = SiblingCallRule.Config.DEFAULT.toRule();
+
+  /**
+   * Takes the values of a JSON text below a join or a sort. It is not among {@link #all}, as it may
+   * add calls.
+   */
+  public static final JsonLeavesRule JSON_LEAVES = JsonLeavesRule.Config.DEFAULT.toRule();
+
   /** Reads a costly value from the filter or join key below that has computed it. */
   public static final CalcCarryRule CALC_CARRY = CalcCarryRule.Config.DEFAULT.toRule();
 
@@ -96,11 +107,18 @@ public final class WhittleRules {
 
   private WhittleRules() {}
 
-  /** Returns every rule. */
+  /** Returns every rule that never adds work. */
   public static List<RelOptRule> all() {
     return ImmutableList.<RelOptRule>builder()
         .addAll(NestedRules.all())
-        .add(NESTED_SCAN, CALC_MARK, CALC_STACK, CALC_CARRY, AGGREGATE_EXPAND, EXPAND_HOIST)
+        .add(
+            NESTED_SCAN,
+            SIBLING_CALLS,
+            CALC_MARK,
+            CALC_STACK,
+            CALC_CARRY,
+            AGGREGATE_EXPAND,
+            EXPAND_HOIST)
         .addAll(MatchRules.all())
         .build();
   }

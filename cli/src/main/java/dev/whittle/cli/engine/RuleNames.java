@@ -26,7 +26,9 @@ public final class RuleNames {
   private RuleNames() {}
 
   public static List<String> ofWhittle() {
-    return WhittleRules.all().stream().map(RelOptRule::toString).toList();
+    return Stream.concat(WhittleRules.all().stream(), Stream.of(WhittleRules.JSON_LEAVES))
+        .map(RelOptRule::toString)
+        .toList();
   }
 
   /** Returns names such as {@code CoreRules.FILTER_MERGE}. */

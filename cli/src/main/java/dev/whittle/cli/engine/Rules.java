@@ -15,6 +15,11 @@ public record Rules(RuleChoice choice, ExtraRules extra) {
   /** It takes the place of marks, for engines that have none. */
   public static final String OFF_BY_DEFAULT = WhittleRules.CALC_STACK.toString();
 
+  /** Returns whether one of Whittle's rules runs unless it is switched off. */
+  public static boolean isOnByDefault(String name) {
+    return !name.equals(OFF_BY_DEFAULT) && !name.equals(WhittleRules.JSON_LEAVES.toString());
+  }
+
   /** Returns whether the plan is for another engine, so that it can be shown but not run. */
   public boolean isForOtherEngine() {
     return choice.isEnabled(WhittleRules.CALC_STACK);

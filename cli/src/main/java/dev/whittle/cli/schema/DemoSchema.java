@@ -32,6 +32,9 @@ public final class DemoSchema {
         channel VARCHAR NOT NULL,
         ts VARCHAR NOT NULL)""";
 
+  private static final String LOGS = "CREATE TABLE logs (id INT NOT NULL, doc VARCHAR NOT NULL)";
+
+  private static final int LOG_COUNT = 1_000;
   private static final int CUSTOMER_COUNT = 200;
   private static final int ORDER_COUNT = 1_000;
   private static final int EVENT_COUNT = 5_000;
@@ -56,6 +59,7 @@ public final class DemoSchema {
     add(database, CUSTOMERS, CUSTOMER_COUNT, demo::customer);
     add(database, ORDERS, ORDER_COUNT, demo::order);
     add(database, EVENTS, EVENT_COUNT, demo::event);
+    add(database, LOGS, LOG_COUNT, demo::log);
     database.addFunction("parse_ts", DemoFunctions.class.getName(), "parseTs");
   }
 
@@ -68,6 +72,13 @@ public final class DemoSchema {
       table.add(row.apply(id));
     }
     database.add(create, table);
+  }
+
+  private @Nullable Object[] log(int id) {
+    return row(
+        id,
+        "{\"channel\": \"%s\", \"millis\": %s, \"user\": {\"name\": \"%s\", \"city\": \"%s\"}}"
+            .formatted(pick(CHANNELS), random.nextInt(1_000), pick(NAMES), pick(CITIES).name()));
   }
 
   private @Nullable Object[] customer(int id) {

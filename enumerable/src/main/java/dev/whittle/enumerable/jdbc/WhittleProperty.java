@@ -16,6 +16,7 @@ import org.apache.calcite.avatica.ConnectionProperty;
 /** The connection properties that Whittle adds to Calcite's. */
 enum WhittleProperty implements ConnectionProperty {
   DISABLED_RULES("disabledRules", ""),
+  ENABLED_RULES("enabledRules", ""),
   MATCH_MAX_STEPS("matchMaxSteps", String.valueOf(Budget.Limits.DEFAULT.steps())),
   MATCH_MAX_BYTES("matchMaxBytes", String.valueOf(Budget.Limits.DEFAULT.bytes()));
 
@@ -28,14 +29,19 @@ enum WhittleProperty implements ConnectionProperty {
   }
 
   static CompiledProgram program(Properties properties) {
-    List<String> names =
-        Splitter.on(',')
-            .trimResults()
-            .omitEmptyStrings()
-            .splitToList(DISABLED_RULES.wrap(properties).getString());
+
     return new CompiledProgram(
-        RuleChoice.DEFAULT.without(names),
+        RuleChoice.DEFAULT
+            .with(ENABLED_RULES.names(properties))
+            .without(DISABLED_RULES.names(properties)),
         new Budget.Limits(MATCH_MAX_STEPS.count(properties), MATCH_MAX_BYTES.count(properties)));
+  }
+
+  private List<String> names(Properties properties) {
+    return Splitter.on(',')
+        .trimResults()
+        .omitEmptyStrings()
+        .splitToList(wrap(properties).getString());
   }
 
   private long count(Properties properties) {

@@ -11,7 +11,9 @@ import dev.whittle.enumerable.workaround.DistinctWindows;
 import dev.whittle.enumerable.workaround.LoopJoins;
 import dev.whittle.enumerable.workaround.NullWindowArguments;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Siblings;
 import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.program.RuleChoice;
@@ -59,12 +61,43 @@ final class Implementer {
 
   RelNode implement(RelNode plan) {
     RelNode calcs = Plans.bottomUp(plan, rel -> isCalc(rel) ? calc(rel) : Barrier.strip(rel));
-    RelNode implemented = Plans.bottomUp(carry(calcs), this::implementTop);
+    RelNode implemented =
+        Plans.bottomUp(carry(jsonLeaves(calcs)), rel -> shareSteps(implementTop(rel)));
     if (report(implemented)) {
       // A compiled Calc derives its marks from its expressions, so there is no plan without them.
       Passes.fired(WhittleRules.CALC_MARK, implemented, implemented);
     }
     return implemented;
+  }
+
+  private RelNode jsonLeaves(RelNode plan) {
+    return marks && rules.isEnabled(WhittleRules.JSON_LEAVES)
+        ? Passes.together(
+            List.of(
+                WhittleRules.JSON_LEAVES
+                    .config
+                    .withKeepsColumns(Implementer::keepsColumns)
+                    .toRule()),
+            plan)
+        : plan;
+  }
+
+  private RelNode shareSteps(RelNode rel) {
+    if (!(rel instanceof CompiledCalc calc) || !rules.isEnabled(WhittleRules.SIBLING_CALLS)) {
+      return rel;
+    }
+    ExprGraph graph = new ExprGraph();
+    Layer layer = Layer.read(graph, calc);
+    Siblings siblings = layer.siblings(graph, rules.policy());
+    if (siblings.steps().isEmpty()) {
+      return rel;
+    }
+    RelNode merged =
+        calc.copy(
+            calc.getTraitSet(), calc.getInput(), layer.replace(graph, siblings.reads()).program());
+    Decisions.fired(WhittleRules.SIBLING_CALLS, calc, () -> siblings.savings(layer.inputNames()));
+    Passes.fired(WhittleRules.SIBLING_CALLS, calc, merged);
+    return merged;
   }
 
   private RelNode carry(RelNode plan) {

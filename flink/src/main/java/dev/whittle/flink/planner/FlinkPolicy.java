@@ -3,6 +3,7 @@ package dev.whittle.flink.planner;
 import dev.whittle.flink.WhittleOptions;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ReusePolicy;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
@@ -59,6 +60,10 @@ final class FlinkPolicy {
         .withCosts(FlinkPolicy::cost)
         .withMutation(UserFunctions.MUTATION)
         .withPureFunctions(function -> pure)
+        .withFamilies(
+            ShortcutUtils.unwrapTableConfig(plan).get(WhittleOptions.SIBLING_CALLS)
+                ? BuiltInFamily.all()
+                : List.of())
         .withKeepable(
             expr ->
                 expr.template() instanceof RexCall

@@ -7,11 +7,13 @@ import static dev.whittle.flink.WhittleOptions.NESTED_FIELDS;
 import static dev.whittle.flink.WhittleOptions.SHARED_CALLS;
 import static dev.whittle.flink.WhittleOptions.SHARE_IN_PLACE;
 
+import dev.whittle.flink.WhittleOptions;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeContext;
@@ -54,9 +56,12 @@ record Phases(boolean isInstalled) {
   }
 
   private RelNode share(RelNode plan) {
-    return ShortcutUtils.unwrapTableConfig(plan).getOptional(SHARE_IN_PLACE).orElse(!isInstalled)
-        ? SharedCalls.inPlace(plan)
-        : SharedCalls.stack(plan);
+    TableConfig options = ShortcutUtils.unwrapTableConfig(plan);
+    boolean inPlace = options.getOptional(SHARE_IN_PLACE).orElse(!isInstalled);
+    RelNode stacked = inPlace ? plan : SharedCalls.stack(plan);
+    return inPlace || options.get(WhittleOptions.SIBLING_CALLS)
+        ? SharedCalls.inPlace(stacked)
+        : stacked;
   }
 
   private static String firstOf(FlinkChainedProgram<?> chain, List<String> names) {

@@ -2,6 +2,7 @@ package dev.whittle.rex.path;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.whittle.rex.JavaFunction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,12 +16,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.runtime.SqlFunctions;
-import org.apache.calcite.schema.impl.ScalarFunctionImpl;
-import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -31,18 +27,22 @@ import org.jspecify.annotations.Nullable;
  */
 @API(status = API.Status.INTERNAL)
 public final class PickFields {
-  private static final SqlOperator OPERATOR =
-      new SqlUserDefinedFunction(
-          new SqlIdentifier("PICK_FIELDS", SqlParserPos.ZERO),
-          SqlKind.OTHER_FUNCTION,
+  private static final SqlOperator OPERATOR = new Operator();
+
+  /** The function, as a plan holds it. */
+  public static final class Operator extends JavaFunction {
+    public Operator() {
+      super(
+          "PICK_FIELDS",
           binding ->
               type(
                   binding.getOperandType(0),
                   requireNonNull(binding.getOperandLiteralValue(1, String.class)),
                   new RexBuilder(binding.getTypeFactory())),
-          (binding, returnType, operandTypes) -> {},
-          null,
-          requireNonNull(ScalarFunctionImpl.create(PickFields.class, "pick")));
+          PickFields.class,
+          "pick");
+    }
+  }
 
   private PickFields() {}
 
@@ -70,9 +70,7 @@ public final class PickFields {
   }
 
   public static boolean isCalledBy(RexCall call) {
-    return call.getOperator() instanceof SqlUserDefinedFunction operator
-        && operator.getFunction() instanceof ScalarFunctionImpl function
-        && function.method.getDeclaringClass() == PickFields.class;
+    return call.getOperator() instanceof Operator;
   }
 
   static ImmutableBitSet fields(RexCall call) {

@@ -233,15 +233,22 @@ public final class MatchLeavesRule extends RelRule<MatchLeavesRule.Config>
 
       @Override
       public RexNode visitCall(RexCall call) {
+        if (NavigationShuttle.isNavigation(call)
+            && FieldPath.readBy(withoutVariables(call.getOperands().get(0))) != null) {
+          // Only here is a null test a leaf: without the row, the navigation gives NULL either way.
+          List<RexNode> operands = new ArrayList<>(call.getOperands());
+          operands.set(0, rewritten(operands.get(0)));
+          return call.clone(call.getType(), operands);
+        }
         return path(call, () -> super.visitCall(call));
       }
 
       private RexNode path(RexNode node, Supplier<RexNode> otherwise) {
-        RexNode plain = withoutVariables(node);
-        if (FieldPath.of(plain) == null) {
-          return otherwise.get();
-        }
-        RexNode rewritten = rewrite.apply(plain);
+        return FieldPath.of(withoutVariables(node)) == null ? otherwise.get() : rewritten(node);
+      }
+
+      private RexNode rewritten(RexNode node) {
+        RexNode rewritten = rewrite.apply(withoutVariables(node));
         return RexTrees.columns(List.of(node)).get(0) instanceof RexPatternFieldRef named
             ? rewritten.accept(
                 RexTrees.onColumns(

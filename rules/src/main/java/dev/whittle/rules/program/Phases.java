@@ -3,6 +3,7 @@ package dev.whittle.rules.program;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.reuse.JsonLeavesRule;
 import dev.whittle.rules.scan.NestedScanRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.stream.Stream;
@@ -22,7 +23,14 @@ public record Phases(RuleChoice choice) {
         Phase.of("nested scans", this::nestedScans),
         Phase.of(
             "share calls",
-            plan -> inTurn(plan, choice.share(plan), choice.carry(), choice.share(plan))),
+            plan ->
+                inTurn(
+                    plan,
+                    JsonLeavesRule.Config.DEFAULT.toRule(),
+                    choice.siblings(),
+                    choice.share(plan),
+                    choice.carry(),
+                    choice.share(plan))),
         Phase.of("expand aggregates", plan -> inTurn(plan, choice.expand(), choice.hoist())),
         Phase.of(
             "prune new columns",

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
@@ -13,6 +14,8 @@ import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
+import dev.whittle.rules.reuse.JsonLeavesRule;
+import dev.whittle.rules.reuse.SiblingCallRule;
 import dev.whittle.rules.scan.NestedScanRule;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,9 +28,12 @@ import org.apiguardian.api.API;
 
 /** What a program does: which rules run, under which policy, and what the engine can run. */
 public final class RuleChoice {
-  /** Every rule under the default policy, for an engine with every {@link Capability}. */
+  /**
+   * Every rule but {@link JsonLeavesRule}, under the default policy, for an engine with every
+   * {@link Capability}.
+   */
   public static final RuleChoice DEFAULT =
-      new RuleChoice(ReusePolicy.DEFAULT, Set.of(), Set.of(Capability.values()));
+      new RuleChoice(ReusePolicy.DEFAULT, Set.of("JsonLeavesRule"), Set.of(Capability.values()));
 
   private final ReusePolicy policy;
   private final Set<String> disabled;
@@ -55,21 +61,29 @@ public final class RuleChoice {
    * @throws IllegalArgumentException if Whittle has no rule of such a name
    */
   public RuleChoice without(Collection<String> names) {
-    if (names.isEmpty()) {
-      return this;
-    }
-    List<String> known = rules().stream().map(RelOptRule::toString).toList();
+    return new RuleChoice(policy, Set.copyOf(Sets.union(disabled, known(names))), capabilities);
+  }
+
+  /**
+   * Returns a choice with the rules of some names switched on.
+   *
+   * @throws IllegalArgumentException if Whittle has no rule of such a name
+   */
+  public RuleChoice with(Collection<String> names) {
+    return new RuleChoice(
+        policy, Set.copyOf(Sets.difference(disabled, known(names))), capabilities);
+  }
+
+  private Set<String> known(Collection<String> names) {
     for (String name : names) {
+      List<String> known = rules().stream().map(RelOptRule::toString).toList();
       checkArgument(
           known.contains(name),
           "There is no rule '%s'. The rules are %s",
           name,
           String.join(", ", known));
     }
-    return new RuleChoice(
-        policy,
-        ImmutableSet.<String>builder().addAll(disabled).addAll(names).build(),
-        capabilities);
+    return Set.copyOf(names);
   }
 
   /** Returns the policy. */
@@ -93,7 +107,15 @@ public final class RuleChoice {
   private List<RelOptRule> rules() {
     return ImmutableList.<RelOptRule>builder()
         .addAll(NestedRules.all())
-        .add(NestedScanRule.Config.DEFAULT.toRule(), mark(), stack(), carry(), expand(), hoist())
+        .add(
+            NestedScanRule.Config.DEFAULT.toRule(),
+            JsonLeavesRule.Config.DEFAULT.toRule(),
+            siblings(),
+            mark(),
+            stack(),
+            carry(),
+            expand(),
+            hoist())
         .addAll(MatchRules.all())
         .build();
   }
@@ -107,6 +129,11 @@ public final class RuleChoice {
                 .filter(
                     rule -> !(rule instanceof CalcStackRule) && !disabled.contains(rule.toString()))
                 .filter(rule -> rule instanceof CalcMarkRule || isEnabled(rule))
+                .map(
+                    rule ->
+                        rule instanceof SiblingCallRule sibling
+                            ? sibling.config.withMarks(true).toRule()
+                            : rule)
                 .toList());
     if (isEnabled(carry())) {
       rules.add(CalcCarryRule.Config.OVER_JOIN.withPolicy(policy).toRule());
@@ -121,6 +148,16 @@ public final class RuleChoice {
     return capabilities.contains(Capability.MARKED_CALC) && plan.getConvention() == Convention.NONE
         ? mark()
         : stack();
+  }
+
+  SiblingCallRule siblings() {
+    return SiblingCallRule.Config.DEFAULT
+        .withPolicy(
+            capabilities.contains(Capability.JAVA_FUNCTIONS)
+                ? policy
+                : policy.withoutJavaFunctions())
+        .withMarks(isEnabled(mark()))
+        .toRule();
   }
 
   CalcStackRule stack() {

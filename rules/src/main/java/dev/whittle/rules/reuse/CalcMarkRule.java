@@ -7,13 +7,11 @@ import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
-import java.util.List;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.apiguardian.api.API;
 import org.immutables.value.Value;
@@ -57,11 +55,7 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
-    Layer layer = Layer.fuse(new ExprGraph(), top, config.policy(), rel -> true);
-    if (!layer.verdict(config.policy()).with(Verdict.Reuse.MUTABLE).isEmpty()) {
-      // Inlined, a column that cannot be shared would be computed for each of its uses.
-      layer = Layer.fuse(new ExprGraph(), top, config.policy(), Filter.class::isInstance);
-    }
+    Layer layer = Layer.fuseToMark(new ExprGraph(), top, config.policy());
     if (top instanceof MarkedCalc) {
       if (!layer.input().equals(top.getInput(0))) {
         call.transformTo(Hints.keep(top, layer.write(top, top.getTraitSet(), Operators.logical())));
@@ -69,16 +63,7 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
     } else if (!isOffered(call, layer)
         && report(top, layer)
         && (!isVolcano(call) || attempts.allow(call, top))) {
-      call.transformTo(
-          Hints.keep(
-              top,
-              new MarkedCalc(
-                  top.getCluster(),
-                  top.getTraitSet(),
-                  List.of(),
-                  layer.input(),
-                  layer.program(),
-                  config.policy())));
+      call.transformTo(Hints.keep(top, layer.mark(top, config.policy())));
     }
   }
 

@@ -11,8 +11,6 @@ import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Calc;
-import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.rules.TransformationRule;
 import org.immutables.value.Value;
 
@@ -62,15 +60,7 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
     RelNode top = call.rel(0);
     ReusePolicy policy = config.policy().forColumns();
     ExprGraph graph = new ExprGraph();
-    // A physical plan may have parted what was one Calc.
-    Layer layer =
-        Layer.fuse(
-            graph,
-            top,
-            policy,
-            rel ->
-                rel instanceof Filter
-                    || (rel instanceof Calc calc && calc.getProgram().projectsOnlyIdentity()));
+    Layer layer = Layer.fuseToStack(graph, top, policy);
     Verdict verdict = layer.verdict(policy);
     Decisions.declinedEach(this, top, () -> verdict.refusals(layer.inputNames()));
     if (verdict.shared().isEmpty()) {

@@ -6,6 +6,7 @@ import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
+import dev.whittle.rex.Siblings;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.host.Operators;
@@ -13,6 +14,7 @@ import dev.whittle.rules.volcano.CallCosts;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.Convention;
@@ -107,6 +109,35 @@ public record Layer(
     }
     Expr condition = new ExprBuilder(graph, top.getCluster().getRexBuilder()).andOrNull(conjuncts);
     return new Layer(bottom.input, bottom.inputs, condition, columns, top.getRowType());
+  }
+
+  /** Reads as much as one marked Calc can run. */
+  static Layer fuseToMark(ExprGraph graph, RelNode top, ReusePolicy policy) {
+    // Inlined, a column that cannot be shared would be computed for each of its uses.
+    boolean inlines =
+        fuse(new ExprGraph(), top, policy, rel -> true)
+            .verdict(policy)
+            .with(Verdict.Reuse.MUTABLE)
+            .isEmpty();
+    return fuse(graph, top, policy, rel -> inlines || rel instanceof Filter);
+  }
+
+  /** Reads an operator and the filters below it, which a physical plan may have parted from it. */
+  static Layer fuseToStack(ExprGraph graph, RelNode top, ReusePolicy policy) {
+    return fuse(
+        graph,
+        top,
+        policy,
+        rel ->
+            rel instanceof Filter
+                || (rel instanceof Calc calc && calc.getProgram().projectsOnlyIdentity()));
+  }
+
+  /** Makes a marked Calc in place of {@code top}. */
+  RelNode mark(RelNode top, ReusePolicy policy) {
+    return top instanceof MarkedCalc calc
+        ? calc.copy(top.getTraitSet(), input, program())
+        : new MarkedCalc(top.getCluster(), top.getTraitSet(), List.of(), input, program(), policy);
   }
 
   private static List<RelNode> stack(
@@ -229,5 +260,25 @@ public record Layer(
    */
   static boolean hasCostlyCall(RelNode rel, ReusePolicy policy) {
     return CallCosts.perRow(rel, policy) > 0;
+  }
+
+  /**
+   * Returns the sibling calls of this layer, if they are to share a step whether or not it always
+   * runs.
+   */
+  public Siblings siblings(ExprGraph graph, ReusePolicy policy) {
+    return Siblings.among(
+        roots(), calls -> true, graph, policy, input.getCluster().getRexBuilder());
+  }
+
+  /** Returns this layer with the keys of {@code replacements} replaced. */
+  public Layer replace(ExprGraph graph, Map<Expr, Expr> replacements) {
+    List<Expr> roots = graph.rewrite(roots(), replacements);
+    return new Layer(
+        input,
+        inputs,
+        condition == null ? null : roots.get(0),
+        roots.subList(roots.size() - projects.size(), roots.size()),
+        rowType);
   }
 }

@@ -38,6 +38,7 @@ record Source(
           JoinRelType.INNER,
           JoinRelType.LEFT,
           JoinRelType.RIGHT,
+          JoinRelType.FULL,
           JoinRelType.SEMI,
           JoinRelType.ANTI);
 
@@ -77,11 +78,7 @@ record Source(
                 extra -> rel.copy(rel.getTraitSet(), List.of(below.widen.apply(extra))));
       } else if (rel instanceof Window window) {
         source = window(window);
-      } else if (rel instanceof Join join
-          && KNOWN_JOINS.contains(join.getJoinType())
-          && join.getVariablesSet().isEmpty()
-          && join.getSystemFieldList().isEmpty()
-          && !RexUtil.SubQueryFinder.containsSubQuery(join)) {
+      } else if (rel instanceof Join join && isPlain(join)) {
         source = join(join);
       } else {
         source = opaque(input);
@@ -170,13 +167,10 @@ record Source(
       List<Expr> fromRight = extra.stream().filter(left.offers.negate()).toList();
       int leftWidth = left.columns.size();
       Join wider =
-          join.copy(
-              Traits.move(join, column -> column < leftWidth ? column : column + fromLeft.size()),
-              RexUtil.shift(join.getCondition(), leftWidth, fromLeft.size()),
+          over(
+              join,
               fromLeft.isEmpty() ? join.getLeft() : left.widen.apply(fromLeft),
-              fromRight.isEmpty() ? join.getRight() : right.widen.apply(fromRight),
-              join.getJoinType(),
-              join.isSemiJoinDone());
+              fromRight.isEmpty() ? join.getRight() : right.widen.apply(fromRight));
       List<Expr> columns = new ArrayList<>(old);
       columns.addAll(leftWidth, fromLeft);
       columns.addAll(fromRight);
@@ -188,5 +182,26 @@ record Source(
 
   static List<Expr> concat(List<Expr> first, List<Expr> second) {
     return ImmutableList.<Expr>builder().addAll(first).addAll(second).build();
+  }
+
+  /** Returns whether a join's row is its inputs' rows, and its condition all that reads them. */
+  static boolean isPlain(Join join) {
+    return KNOWN_JOINS.contains(join.getJoinType())
+        && join.getVariablesSet().isEmpty()
+        && join.getSystemFieldList().isEmpty()
+        && !RexUtil.SubQueryFinder.containsSubQuery(join);
+  }
+
+  /** Copies a join onto inputs that have further columns at their ends. */
+  static Join over(Join join, RelNode left, RelNode right) {
+    int width = join.getLeft().getRowType().getFieldCount();
+    int extra = left.getRowType().getFieldCount() - width;
+    return join.copy(
+        Traits.move(join, column -> column < width ? column : column + extra),
+        RexUtil.shift(join.getCondition(), width, extra),
+        left,
+        right,
+        join.getJoinType(),
+        join.isSemiJoinDone());
   }
 }

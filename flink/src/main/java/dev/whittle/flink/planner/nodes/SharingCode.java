@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.JavaFunction;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.reuse.Layer;
@@ -16,9 +17,11 @@ import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.codegen.CalcCodeGenerator;
 import org.apache.flink.table.planner.codegen.CodeGenUtils;
 import org.apache.flink.table.planner.codegen.CodeGeneratorContext;
+import org.apache.flink.table.planner.codegen.ExprCodeGenerator;
 import org.apache.flink.table.planner.codegen.GeneratedExpression;
 import org.apache.flink.table.planner.delegation.PlannerBase;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
@@ -46,6 +49,7 @@ import scala.collection.Seq;
  * record, also in fused code.
  */
 final class SharingCode {
+  private final Layer written;
   private final Layer layer;
   private final List<Expr> shared;
   private final RexBuilder rex;
@@ -59,7 +63,7 @@ final class SharingCode {
     ExprGraph graph = new ExprGraph();
     List<Expr> inputs = graph.columns(program.getInputRowType());
     this.rex = calc.getCluster().getRexBuilder();
-    this.layer =
+    this.written =
         new Layer(
             calc.getInput(),
             inputs,
@@ -69,6 +73,7 @@ final class SharingCode {
             graph.read(
                 program.getProjectList().stream().map(program::expandLocalRef).toList(), inputs),
             calc.getRowType());
+    this.layer = written.replace(graph, written.siblings(graph, policy).reads());
     this.shared = layer.verdict(policy).shared();
   }
 
@@ -93,7 +98,16 @@ final class SharingCode {
       context.addReusableMember("private boolean " + slot + "IsSet;");
       clear.append(slot).append("IsSet = false;\n");
       writer.name(
-          expr, new CustomCall(call, generator -> keep(generator.visitCall(call), slot, context)));
+          expr,
+          new CustomCall(
+              call,
+              generator ->
+                  keep(
+                      call.getOperator() instanceof JavaFunction step
+                          ? scan(step, call, generator, context)
+                          : generator.visitCall(call),
+                      slot,
+                      context)));
     }
     RexNode condition =
         layer.condition() == null ? rex.makeLiteral(true) : writer.write(layer.condition());
@@ -104,6 +118,40 @@ final class SharingCode {
                 LazyCondition.after(clear.toString(), generator.generateExpression(condition)));
     return new Expressions(
         JavaScalaConversionUtil.toScala(writer.write(layer.projects())), Option.apply(first));
+  }
+
+  /** Calls the step of a family, which takes two texts and gives a list of texts. */
+  private static GeneratedExpression scan(
+      JavaFunction step, RexCall call, ExprCodeGenerator generator, CodeGeneratorContext context) {
+    GeneratedExpression text = generator.generateExpression(call.getOperands().get(0));
+    GeneratedExpression spec = generator.generateExpression(call.getOperands().get(1));
+    String name = CodeGenUtils.newName(context, "scanned");
+    String code =
+        """
+     %2$s
+     %3$s
+     java.util.List %1$sTexts = %4$s ? null : %5$s.%6$s(%7$s.toString(), %8$s.toString());
+     Object[] %1$s = new Object[%1$sTexts == null ? 0 : %1$sTexts.size()];
+     for (int %1$sAt = 0; %1$sAt < %1$s.length; %1$sAt++) {
+       %1$s[%1$sAt] = %9$s.fromString((String) %1$sTexts.get(%1$sAt));
+     }
+     """
+            .formatted(
+                name,
+                text.code(),
+                spec.code(),
+                text.nullTerm(),
+                step.method().getDeclaringClass().getName(),
+                step.method().getName(),
+                text.resultTerm(),
+                spec.resultTerm(),
+                CodeGenUtils.BINARY_STRING());
+    return new GeneratedExpression(
+        "new %s(%s)".formatted(CodeGenUtils.GENERIC_ARRAY(), name),
+        "(%sTexts == null)".formatted(name),
+        code,
+        FlinkTypeFactory.toLogicalType(call.getType()),
+        Option.empty());
   }
 
   /**
@@ -157,13 +205,13 @@ final class SharingCode {
   }
 
   List<RexNode> projection() {
-    return RexWriter.over(layer.inputs()).write(layer.projects());
+    return RexWriter.over(written.inputs()).write(written.projects());
   }
 
   @Nullable RexNode condition() {
-    return layer.condition() == null
+    return written.condition() == null
         ? null
-        : RexWriter.over(layer.inputs()).write(layer.condition());
+        : RexWriter.over(written.inputs()).write(written.condition());
   }
 
   @Override

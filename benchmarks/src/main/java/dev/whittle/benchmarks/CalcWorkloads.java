@@ -5,6 +5,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -15,7 +16,7 @@ final class CalcWorkloads {
   private CalcWorkloads() {}
 
   static List<Workload> all() {
-    return List.of(parse(), count(), wide(30), wide(300), wide(3_000));
+    return List.of(parse(), rangeJoin(), count(), wide(30), wide(300), wide(3_000));
   }
 
   private static Workload parse() {
@@ -38,6 +39,40 @@ final class CalcWorkloads {
         }
       }
       return sum;
+    };
+  }
+
+  private static Workload rangeJoin() {
+    int rows = 2_000;
+    Supplier<RowTable> table =
+        () ->
+            new RowTable(
+                List.of("TS", "SINCE"),
+                rows,
+                random ->
+                    new Object[] {
+                      Functions.timestamp(random),
+                      (int) Functions.parse(Functions.timestamp(random))
+                    });
+    String sql =
+        "SELECT COUNT(*) FROM t l JOIN t r ON parse(l.ts) BETWEEN r.since AND r.since + 86400";
+    return Engines.both("range-join", rows, table, sql)
+        .with("loop", () -> rangeLoop(table.get().rows()));
+  }
+
+  private static Callable<Long> rangeLoop(Object[][] rows) {
+    return () -> {
+      int[] starts = Stream.of(rows).mapToInt(row -> (int) row[1]).toArray();
+      long count = 0;
+      for (Object[] row : rows) {
+        long seconds = Functions.parse((String) row[0]);
+        for (int start : starts) {
+          if (seconds >= start && seconds <= start + 86_400) {
+            count++;
+          }
+        }
+      }
+      return count;
     };
   }
 

@@ -1,6 +1,5 @@
 package dev.whittle.enumerable;
 
-import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.enumerable.workaround.NullableArms;
 import dev.whittle.rex.ReusePolicy;
@@ -21,7 +20,7 @@ public final class CompiledPrograms {
 
   /** As {@link #standard}, with the rules of a choice. */
   public static Program of(RuleChoice choice) {
-    Program program = new CompiledProgram(choice, Budget.Limits.DEFAULT);
+    Program program = new CompiledProgram(choice);
     return (planner, rel, required, views, lattices) ->
         program.run(planner, NullableArms.restore(rel), required, views, lattices);
   }

@@ -22,6 +22,7 @@ import org.apache.calcite.sql.parser.SqlParseException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -114,5 +115,22 @@ class SavingsTest {
                 f,
                 () -> 2 * Shop.CALLS.get())
             ::checkMarkedCalc);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"IN_VOLCANO", "BEFORE_VOLCANO"})
+  void aCallOnOneSideOfAJoinRunsOnceARow(Engine.Way way) throws SqlParseException {
+    Engine engine = new Engine(Shop.schema(), way, true, false);
+    Engine plain = new Engine(Shop.schema(), Engine.Way.NOT_AT_ALL, false, false);
+    for (int customers : List.of(20, 0)) {
+      String sql =
+          "SELECT e.id, c.id FROM events e JOIN (SELECT id FROM customers WHERE id < %d) c ON f(e.ts) < c.id"
+              .formatted(customers);
+      List<String> expected = rows(plain.optimize(plain.convert(sql)));
+      Physical plan = engine.optimize(engine.convert(sql));
+      Shop.CALLS.set(0);
+      assertEquals(expected, rows(plan));
+      assertEquals(customers == 0 ? 0 : Shop.EVENTS, Shop.CALLS.get(), RelOptUtil.toString(plan));
+    }
   }
 }

@@ -155,4 +155,13 @@ class InPlaceIT {
             .set(WhittleOptions.SHARE_IN_PLACE, false)
             .plan(Workloads.THREE_USES));
   }
+
+  @Test
+  void inBatchACallOnOneSideOfAJoinRunsOnceARow() {
+    String query =
+        "SELECT e.id, o.id FROM events e LEFT JOIN (SELECT id FROM orders WHERE id < %d) o ON twice(e.id) < o.id";
+    Comparison.ofModule(BATCH, workloads::create, query.formatted(ROWS))
+        .assertCalls(ROWS * ROWS, ROWS);
+    Comparison.ofModule(BATCH, workloads::create, query.formatted(0)).assertCalls(0, 0);
+  }
 }

@@ -30,7 +30,7 @@ class WhittleGoldensTest {
         .connection(() -> Fixtures.stock(""))
         .runner(() -> Fixtures.whittle("disabledRules=" + allRules))
         .rules(WhittleRules.all())
-        .rules(WhittleRules.JSON_LEAVES)
+        .rules(WhittleRules.JSON_LEAVES, WhittleRules.SUB_PLAN_SHARE)
         .program((planner, rel, traits, views, lattices) -> WhittlePrograms.optimize(rel))
         .trace(log -> Decisions.listen(decision -> report(decision, log)))
         .calls(Functions::calls, Functions::reset)
@@ -44,7 +44,7 @@ class WhittleGoldensTest {
   private static RelNode expand(RelBuilder b, boolean computed) {
     RexNode info = b.scan("R").field("INFO");
     RexNode none = b.getRexBuilder().makeNullLiteral(info.getType());
-    RexNode first = b.equals(b.field("ID"), b.literal(1));
+    RexNode first = b.equals(b.call(SqlStdOperatorTable.ABS, b.field("ID")), b.literal(1));
     List<Branch> branches =
         List.of(
             Branch.of(

@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.whittle.enumerable.CompiledPrograms;
-import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.rex.ReusePolicy;
@@ -48,9 +47,7 @@ class PipelineTest {
             .results()
             .toList();
     assertEquals(names(new Phases(RuleChoice.DEFAULT).all()), marked(rows, 2));
-    assertEquals(
-        names(new CompiledProgram(RuleChoice.DEFAULT, Budget.Limits.DEFAULT).pipeline()),
-        marked(rows, 3));
+    assertEquals(names(new CompiledProgram(RuleChoice.DEFAULT).pipeline()), marked(rows, 3));
   }
 
   private static List<String> names(Pipeline pipeline) {

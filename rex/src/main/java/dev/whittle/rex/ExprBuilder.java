@@ -80,4 +80,13 @@ public final class ExprBuilder {
     RelDataType type = rexBuilder.getTypeFactory().createSqlType(SqlTypeName.BOOLEAN);
     return rexBuilder.getTypeFactory().createTypeWithNullability(type, nullable);
   }
+
+  /** Returns {@code CASE WHEN guard THEN value END}. */
+  public Expr when(Expr guard, Expr value) {
+    RelDataType type = rexBuilder.getTypeFactory().createTypeWithNullability(value.type(), true);
+    return call(
+        type,
+        SqlStdOperatorTable.CASE,
+        List.of(guard, value, constant(rexBuilder.makeNullLiteral(type))));
+  }
 }

@@ -3,6 +3,7 @@ package dev.whittle.rules;
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
+import dev.whittle.rules.match.FilterMatchTransposeRule;
 import dev.whittle.rules.match.MatchCurrentRowRule;
 import dev.whittle.rules.match.MatchLazyRule;
 import dev.whittle.rules.match.MatchLeavesRule;
@@ -14,8 +15,12 @@ import dev.whittle.rules.nested.RowFoldRule;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
+import dev.whittle.rules.reuse.JoinCallRule;
+import dev.whittle.rules.reuse.JoinKeyGuardRule;
 import dev.whittle.rules.reuse.JsonLeavesRule;
+import dev.whittle.rules.reuse.SharedPlan;
 import dev.whittle.rules.reuse.SiblingCallRule;
+import dev.whittle.rules.reuse.SubPlanShareRule;
 import dev.whittle.rules.scan.NestedScanRule;
 import dev.whittle.rules.scan.NestedTable;
 import java.util.List;
@@ -90,6 +95,21 @@ public final class WhittleRules {
   /** Computes what the branches of an Expand share in a Project below it. */
   public static final ExpandHoistRule EXPAND_HOIST = ExpandHoistRule.Config.DEFAULT.toRule();
 
+  /** Runs a call in a join's condition that reads one side once for a row of that side. */
+  public static final JoinCallRule JOIN_CALLS = JoinCallRule.Config.DEFAULT.toRule();
+
+  /** Puts a computed key of an outer join back behind the terms that guard it. */
+  public static final JoinKeyGuardRule JOIN_KEY_GUARD = JoinKeyGuardRule.Config.DEFAULT.toRule();
+
+  /**
+   * Has a repeated sub-plan computed once. It is not among {@link #all}, as the engine must
+   * implement {@link SharedPlan}.
+   */
+  public static final SubPlanShareRule SUB_PLAN_SHARE = SubPlanShareRule.Config.DEFAULT.toRule();
+
+  /** Takes a filter on the partition keys below a Match. */
+  public static final FilterMatchTransposeRule FILTER_MATCH_TRANSPOSE = MatchRules.FILTER;
+
   /** Drops the output columns of a Match that the Project above does not read. */
   public static final MatchPruneRule PROJECT_MATCH_PRUNE = MatchRules.PROJECT_PRUNE;
 
@@ -107,7 +127,7 @@ public final class WhittleRules {
 
   private WhittleRules() {}
 
-  /** Returns every rule that never adds work. */
+  /** Returns every rule that never adds work, and whose result any planner can implement. */
   public static List<RelOptRule> all() {
     return ImmutableList.<RelOptRule>builder()
         .addAll(NestedRules.all())
@@ -117,6 +137,8 @@ public final class WhittleRules {
             CALC_MARK,
             CALC_STACK,
             CALC_CARRY,
+            JOIN_CALLS,
+            JOIN_KEY_GUARD,
             AGGREGATE_EXPAND,
             EXPAND_HOIST)
         .addAll(MatchRules.all())

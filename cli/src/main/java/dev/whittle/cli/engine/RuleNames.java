@@ -26,7 +26,9 @@ public final class RuleNames {
   private RuleNames() {}
 
   public static List<String> ofWhittle() {
-    return Stream.concat(WhittleRules.all().stream(), Stream.of(WhittleRules.JSON_LEAVES))
+    return Stream.concat(
+            WhittleRules.all().stream(),
+            Stream.of(WhittleRules.SUB_PLAN_SHARE, WhittleRules.JSON_LEAVES))
         .map(RelOptRule::toString)
         .toList();
   }

@@ -1,6 +1,5 @@
 package dev.whittle.cli.engine;
 
-import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.WhittleRules;
@@ -32,6 +31,6 @@ public record Rules(RuleChoice choice, ExtraRules extra) {
 
   /** Returns what the driver runs, which is without the extra rules. */
   public Program program() {
-    return new CompiledProgram(choice, Budget.Limits.DEFAULT);
+    return new CompiledProgram(choice);
   }
 }

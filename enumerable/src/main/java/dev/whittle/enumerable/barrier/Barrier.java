@@ -3,6 +3,7 @@ package dev.whittle.enumerable.barrier;
 import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.nested.Transparent;
+import dev.whittle.rules.reuse.SharedPlan;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,8 +55,13 @@ public class Barrier extends SingleRel implements Transparent {
 
   /** Puts a barrier at each operator whose calls must stay where they are, unless it has one. */
   public static RelNode protect(RelNode rel) {
-    if (rel instanceof Barrier barrier) {
-      return Plans.mapInputs(barrier, below -> Plans.mapInputs(below, Barrier::protect));
+    if (rel instanceof Barrier || rel instanceof SharedPlan) {
+      return Plans.mapInputs(
+          rel,
+          below ->
+              below instanceof SharedPlan
+                  ? protect(below)
+                  : Plans.mapInputs(below, Barrier::protect));
     }
     RelNode result = Plans.mapInputs(rel, Barrier::protect);
     if (result.getConvention() != Convention.NONE) {

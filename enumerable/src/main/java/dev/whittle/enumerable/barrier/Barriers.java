@@ -7,6 +7,7 @@ import dev.whittle.rules.nested.CorrelatedLeaves;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.reuse.MarkedCalc;
+import dev.whittle.rules.reuse.SubPlans;
 import dev.whittle.rules.walk.Plans;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,8 @@ public final class Barriers {
 
   public static RelNode raise(RelNode plan) {
     return ExpressionBarriers.protect(
-        Barrier.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(plan))));
+        SubPlans.pinNonDeterministic(
+            Barrier.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(plan)))));
   }
 
   /** Returns a plan without its barriers. */

@@ -72,6 +72,14 @@ public final class Block {
     add(Expressions.return_(null, value));
   }
 
+  public void increment(Expression counter) {
+    assign(counter, Expressions.add(counter, Expressions.constant(1)));
+  }
+
+  public void loop(Expression condition, Consumer<Block> body) {
+    add(Expressions.while_(condition, nested(body)));
+  }
+
   /** Declares a final local. */
   public ParameterExpression let(String name, Expression value) {
     ParameterExpression local = Expressions.parameter(value.type, owner.name(name));

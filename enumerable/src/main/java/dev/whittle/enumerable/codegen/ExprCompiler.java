@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns expressions into Java that runs them left to right, and skips what SQL lets it skip.
  *
- * <p>A shared node becomes a <i>slot</i>: a method that computes the value at its first call for a
- * row, and keeps it in a field. So does a constant, which is kept for all rows.
+ * <p>A shared node becomes a <i>slot</i>: its first use for a row computes the value, and keeps it
+ * in a {@link Cell}. So does a constant, which is kept for all rows.
  *
  * <p>A repeated value that may change is kept no longer than Calcite's generator keeps it: within
  * one <i>scope</i>, which is a condition, an arm of a CASE, or the rest of the operator.
@@ -41,9 +41,9 @@ public final class ExprCompiler {
   private final ControlFlow controlFlow;
   private final Set<Expr> shared;
   private final Set<Expr> scoped;
-  private Map<Expr, Method> scope = new HashMap<>();
+  private Map<Expr, Slot> scope = new HashMap<>();
   private boolean countsRows;
-  private final Map<Expr, Method> slots = new HashMap<>();
+  private final Map<Expr, Slot> slots = new HashMap<>();
   private final Map<Expr, Integer> sizes = new HashMap<>();
 
   /** Counts rows from 1. A slot notes the row for which it was filled, so none is ever cleared. */
@@ -74,7 +74,7 @@ public final class ExprCompiler {
 
   /** Compiles code that shares no mutable value with the code around it. */
   public <T> T inScope(Supplier<T> compile) {
-    Map<Expr, Method> outer = scope;
+    Map<Expr, Slot> outer = scope;
     scope = new HashMap<>();
     T result = compile.get();
     scope = outer;
@@ -126,7 +126,7 @@ public final class ExprCompiler {
 
   private Value compute(Expr expr, Block block) {
     block.grow(1);
-    if (expr.template() instanceof RexInputRef) {
+    if (expr.template() instanceof RexInputRef || row.holds(expr)) {
       return block.column(expr, row);
     }
     if (lowering.isAlwaysNull(expr)) {
@@ -220,9 +220,9 @@ public final class ExprCompiler {
     return size;
   }
 
-  private Method slot(Expr expr) {
-    Map<Expr, Method> known = shared.contains(expr) || !scoped.contains(expr) ? slots : scope;
-    Method slot = known.get(expr);
+  private Slot slot(Expr expr) {
+    Map<Expr, Slot> known = shared.contains(expr) || !scoped.contains(expr) ? slots : scope;
+    Slot slot = known.get(expr);
     if (slot == null) {
       slot = declareSlot(expr);
       known.put(expr, slot);
@@ -230,22 +230,26 @@ public final class ExprCompiler {
     return slot;
   }
 
-  private Method declareSlot(Expr expr) {
-    countsRows |= !isKeptForAllRows(expr);
-    Expression now = isKeptForAllRows(expr) ? Expressions.constant(1L) : rowNumber;
-    Expression filledAt = owner.field("filledAt", long.class);
+  private Slot declareSlot(Expr expr) {
+    Cell cell =
+        isKeptForAllRows(expr) ? Cell.until(Expressions.constant(1L), owner) : row.cell(expr);
+    if (cell == null) {
+      countsRows = true;
+      cell = Cell.until(rowNumber, owner);
+    }
     Block fill = owner.body();
     Value computed = compute(expr, fill);
-    Value value = scoped.contains(expr) ? computed.copied("toKeep", fill) : computed;
-    Expression kept = owner.field("kept", value.java().type);
-    fill.assign(kept, value.java());
-    Expression nullField = keepNullFlag(value, fill);
-    fill.assign(filledAt, now);
+    cell.store(scoped.contains(expr) ? computed.copied("toKeep", fill) : computed, fill);
+    return new Slot(cell, owner.method("fill", void.class, row.parameters(), fill));
+  }
 
-    Block body = owner.body();
-    body.add(Expressions.ifThen(Expressions.notEqual(filledAt, now), fill.build()));
-    body.returns(kept);
-    return method(value, nullField, body);
+  /** A value that is computed at its first use. */
+  private record Slot(Cell cell, Expression fill) {
+    Value call(Block block) {
+      block.grow(1);
+      block.when(cell.isEmpty(), empty -> empty.run(fill));
+      return cell.load(block);
+    }
   }
 
   private @Nullable Expression keepNullFlag(Value value, Block block) {

@@ -2,8 +2,10 @@ package dev.whittle.enumerable.codegen;
 
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -25,6 +27,7 @@ public final class GeneratedClass {
   private static final int DISPATCH_FAN_OUT = 8;
 
   private final List<MemberDeclaration> members = new ArrayList<>();
+  private final Queue<Runnable> unwritten = new ArrayDeque<>();
   private int names;
 
   /** Returns a new identifier. Only letters of the hint are kept: it may come from the query. */
@@ -51,6 +54,21 @@ public final class GeneratedClass {
   public Expression method(String hint, Type type, List<ParameterExpression> params, Block body) {
     String name = name(hint);
     members.add(Expressions.methodDecl(Modifier.FINAL, type, name, params, body.build()));
+    return call(name, type, params);
+  }
+
+  /**
+   * Returns a call of a method whose body is written last, in the order of such calls, when it is
+   * known what the others read.
+   */
+  public Expression later(
+      String hint, Type type, List<ParameterExpression> params, Consumer<Block> body) {
+    String name = name(hint);
+    unwritten.add(() -> override(name, type, params, body));
+    return call(name, type, params);
+  }
+
+  private static Expression call(String name, Type type, List<ParameterExpression> params) {
     // linq4j can call only a method that is already loaded, so the call is passed off as a name.
     String arguments = params.stream().map(param -> param.name).collect(Collectors.joining(", "));
     return Expressions.parameter(type, name + "(" + arguments + ")");
@@ -129,6 +147,9 @@ public final class GeneratedClass {
 
   /** Returns the expression that makes an instance. */
   public Expression instantiate(Class<?> superclass, Expression... arguments) {
+    while (!unwritten.isEmpty()) {
+      unwritten.remove().run();
+    }
     return Expressions.new_(superclass, List.of(arguments), members);
   }
 }

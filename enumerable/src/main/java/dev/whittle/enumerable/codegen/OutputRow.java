@@ -101,4 +101,11 @@ public final class OutputRow {
   private static Expression element(Expression array, int index) {
     return Expressions.arrayIndex(array, Expressions.constant(index));
   }
+
+  /** Returns an object as the Java type of its row. */
+  public static Expression typed(Expression untyped, Type rowType) {
+    return rowType instanceof Class
+        ? EnumUtils.convert(untyped, rowType)
+        : Expressions.convert_(untyped, rowType);
+  }
 }

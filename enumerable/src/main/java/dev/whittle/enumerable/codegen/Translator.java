@@ -80,12 +80,12 @@ public final class Translator {
     return types;
   }
 
-  RexBuilder rexBuilder() {
+  public RexBuilder rexBuilder() {
     return implementor.getRexBuilder();
   }
 
   /** Returns the Java type in which Calcite's functions take a value. */
-  Type javaType(RelDataType type) {
+  public Type javaType(RelDataType type) {
     Type java = types.getJavaClass(SqlTypeUtil.isDatetime(type) ? types.toSql(type) : type);
     return java instanceof Class ? java : Object[].class;
   }

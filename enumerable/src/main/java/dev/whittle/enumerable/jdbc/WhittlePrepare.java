@@ -85,6 +85,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
       Hook.PROGRAM.run(hooked);
       Program program = hooked.get();
       if (program != null) {
+        CompiledProgram.admitOtherPrograms(cluster.getPlanner());
         return program;
       }
       CalciteConnection connection =

@@ -5,6 +5,7 @@ import com.google.common.base.Splitter;
 import com.google.common.primitives.Longs;
 import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.plan.CompiledProgram;
+import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.rules.program.RuleChoice;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -18,7 +19,9 @@ enum WhittleProperty implements ConnectionProperty {
   DISABLED_RULES("disabledRules", ""),
   ENABLED_RULES("enabledRules", ""),
   MATCH_MAX_STEPS("matchMaxSteps", String.valueOf(Budget.Limits.DEFAULT.steps())),
-  MATCH_MAX_BYTES("matchMaxBytes", String.valueOf(Budget.Limits.DEFAULT.bytes()));
+  MATCH_MAX_BYTES("matchMaxBytes", String.valueOf(Budget.Limits.DEFAULT.bytes())),
+  REUSE_MAX_BYTES("reuseMaxBytes", String.valueOf(HeldLimits.DEFAULT.reuseBytes())),
+  SPOOL_MAX_BYTES("spoolMaxBytes", String.valueOf(HeldLimits.DEFAULT.spoolBytes()));
 
   private final String camelName;
   private final String defaultValue;
@@ -34,7 +37,8 @@ enum WhittleProperty implements ConnectionProperty {
         RuleChoice.DEFAULT
             .with(ENABLED_RULES.names(properties))
             .without(DISABLED_RULES.names(properties)),
-        new Budget.Limits(MATCH_MAX_STEPS.count(properties), MATCH_MAX_BYTES.count(properties)));
+        new Budget.Limits(MATCH_MAX_STEPS.count(properties), MATCH_MAX_BYTES.count(properties)),
+        new HeldLimits(REUSE_MAX_BYTES.count(properties), SPOOL_MAX_BYTES.count(properties)));
   }
 
   private List<String> names(Properties properties) {

@@ -5,17 +5,24 @@ import static java.util.Objects.requireNonNull;
 import dev.whittle.enumerable.codegen.Sharing;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.Read;
 import dev.whittle.rules.match.Reads;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The DEFINEs, the measures and the arguments of their aggregates, in one graph over their reads.
@@ -25,6 +32,8 @@ final class MatchExpressions {
   private final Reads extractor;
   private final List<Expr> leaves = new ArrayList<>();
   private final Map<Expr, Read> reads = new HashMap<>();
+
+  private final Map<Integer, Expr> anyRow = new HashMap<>();
 
   MatchExpressions(Match match) {
     this.extractor = new Reads(match);
@@ -71,6 +80,59 @@ final class MatchExpressions {
     leaves(roots).stream()
         .filter(leaf -> read(leaf).reach() == Read.Reach.HISTORY)
         .forEach(sharing.perRow()::add);
+    Expr.postOrder(roots).stream()
+        .filter(node -> outlivesRow(node, policy))
+        .forEach(sharing.perRow()::add);
     return sharing;
+  }
+
+  /**
+   * Returns whether a node is a costly call that reads just one row, or just the finished match.
+   */
+  boolean outlivesRow(Expr node, ReusePolicy policy) {
+    return node.template() instanceof RexCall call
+        && policy.cost(call) >= ReusePolicy.WORTH_SHARING
+        && node.isStable()
+        && !node.isConstant()
+        && policy.canKeep(node)
+        && !Mutation.isMutable(node.type())
+        && (isFinal(node) || (rowOf(node) != null && policy.canHold(node.type())));
+  }
+
+  boolean isFinal(Expr node) {
+    return leaves(List.of(node)).stream()
+        .map(this::read)
+        .allMatch(
+            read ->
+                (read instanceof Read.Column column && column.at().isFinal())
+                    || (read instanceof Read.Aggregation total && total.isFinal()));
+  }
+
+  /** Returns the one row whose columns a node reads, or null if it reads anything else. */
+  @Nullable Position rowOf(Expr node) {
+    Set<Optional<Position>> rows =
+        leaves(List.of(node)).stream()
+            .map(
+                leaf ->
+                    Optional.ofNullable(
+                        read(leaf) instanceof Read.Column column ? column.at() : null))
+            .collect(Collectors.toSet());
+    return rows.size() == 1 ? rows.iterator().next().orElse(null) : null;
+  }
+
+  /**
+   * Returns a node that is the same for one computation on any row, given one that has a {@link
+   * #rowOf}.
+   */
+  Expr onAnyRow(Expr node) {
+    Map<Expr, Expr> moved = new HashMap<>();
+    leaves(List.of(node))
+        .forEach(
+            leaf ->
+                moved.put(
+                    leaf,
+                    anyRow.computeIfAbsent(
+                        ((Read.Column) read(leaf)).index(), column -> graph.column(leaf.type()))));
+    return graph.rewrite(List.of(node), moved).get(0);
   }
 }

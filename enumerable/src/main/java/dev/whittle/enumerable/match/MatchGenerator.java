@@ -1,8 +1,10 @@
 package dev.whittle.enumerable.match;
 
 import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.Cell;
 import dev.whittle.enumerable.codegen.ExprCompiler;
 import dev.whittle.enumerable.codegen.GeneratedClass;
+import dev.whittle.enumerable.codegen.HeldColumns;
 import dev.whittle.enumerable.codegen.OutputRow;
 import dev.whittle.enumerable.codegen.Sharing;
 import dev.whittle.enumerable.codegen.Translator;
@@ -41,7 +43,9 @@ final class MatchGenerator {
       PhysType input,
       MatchExpressions expressions,
       SpecBuilder spec,
-      ReusePolicy policy) {
+      ReusePolicy policy,
+      HeldColumns held,
+      Map<Expr, Function<Expression, Cell>> cells) {
     ExprCompiler compiler(MatchReader reader, Sharing shared) {
       return new ExprCompiler(owner, translator, expressions.graph(), reader, shared);
     }
@@ -62,7 +66,15 @@ final class MatchGenerator {
     this.match = match;
     this.measures = match.getMeasures().values().stream().map(expressions::add).toList();
     this.context =
-        new Context(owner, translator, input, expressions, new SpecBuilder(match), match.policy());
+        new Context(
+            owner,
+            translator,
+            input,
+            expressions,
+            new SpecBuilder(match),
+            match.policy(),
+            new HeldColumns(owner, translator),
+            new HashMap<>());
     this.tallies = new TallyGenerator(context);
   }
 
@@ -97,6 +109,8 @@ final class MatchGenerator {
     project(new OutputRow(owner, output));
     time();
     tallies.generate();
+    ParameterExpression rows = owner.parameter("rows", int.class);
+    owner.override("forget", void.class, List.of(rows), body -> context.held.allocate(rows, body));
     return context.spec.build(tallies.specs(), match.limits());
   }
 

@@ -3,7 +3,8 @@ package dev.whittle.enumerable.match;
 import static java.util.Objects.requireNonNull;
 
 import dev.whittle.enumerable.codegen.Block;
-import dev.whittle.enumerable.codegen.InputRow;
+import dev.whittle.enumerable.codegen.Cell;
+import dev.whittle.enumerable.codegen.OutputRow;
 import dev.whittle.enumerable.codegen.RowReader;
 import dev.whittle.enumerable.codegen.Value;
 import dev.whittle.enumerable.match.nfa.History;
@@ -78,6 +79,25 @@ final class MatchReader implements RowReader {
     return Value.of(block.let("value", java));
   }
 
+  /**
+   * A call on one row is kept for that row, whatever leads to it. A missing row has the place
+   * before the first.
+   */
+  @Override
+  public @Nullable Cell cell(Expr expr) {
+    MatchExpressions expressions = context.expressions();
+    if (!expressions.outlivesRow(expr, context.policy())) {
+      return null;
+    }
+    Position at = context.policy().canHold(expr.type()) ? expressions.rowOf(expr) : null;
+    return at == null
+        ? Cell.until(call("matchesSoFar"), context.owner())
+        : context
+            .cells()
+            .computeIfAbsent(expressions.onAnyRow(expr), key -> context.held().cells(expr.type()))
+            .apply(Expressions.subtract(row(at), Expressions.constant(History.NO_ROW)));
+  }
+
   /** Reads a column of a row that exists. */
   Value column(Expression row, int index, Block block) {
     PhysType input = context.input();
@@ -96,7 +116,7 @@ final class MatchReader implements RowReader {
   }
 
   private Expression typed(Expression row, Block block) {
-    return block.let("fields", InputRow.typed(call("row", row), context.input().getJavaRowType()));
+    return block.let("fields", OutputRow.typed(call("row", row), context.input().getJavaRowType()));
   }
 
   private Value columnOrNull(Expression row, int index, Block block) {

@@ -5,9 +5,7 @@ import com.google.common.collect.Multiset;
 import dev.whittle.enumerable.codegen.Block;
 import dev.whittle.enumerable.codegen.ExprCompiler;
 import dev.whittle.enumerable.codegen.GeneratedClass;
-import dev.whittle.enumerable.codegen.InputRow;
 import dev.whittle.enumerable.codegen.OutputRow;
-import dev.whittle.enumerable.codegen.Sharing;
 import dev.whittle.enumerable.codegen.Translator;
 import dev.whittle.enumerable.runtime.Aggregation;
 import dev.whittle.rex.Expr;
@@ -22,9 +20,7 @@ import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
 import org.apache.calcite.adapter.enumerable.PhysType;
 import org.apache.calcite.adapter.enumerable.PhysTypeImpl;
-import org.apache.calcite.linq4j.Enumerable;
-import org.apache.calcite.linq4j.Enumerator;
-import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.Blocks;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
@@ -32,32 +28,38 @@ import org.apache.calcite.linq4j.tree.Types;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 
-/** Writes the {@link Aggregation} that runs an Aggregate and the fused below it. */
+/** Writes the {@link Aggregation} that runs an Aggregate and the {@link FusedLoop} below it. */
 final class AggregateGenerator {
   /** What the parts of one generated aggregation share. */
   record Context(
       Aggregate aggregate,
       GeneratedClass owner,
       Translator translator,
-      InputRow input,
+      FusedLoop loop,
       ExprCompiler compiler,
       PhysType outputType,
       OutputRow output) {}
 
   private final Context context;
-  private final GeneratedClass owner = new GeneratedClass();
-  private final FusedLoop fused;
+  private final GeneratedClass owner;
+  private final Rows rows;
   private final List<LaneGroups> lanes = new ArrayList<>();
 
   private AggregateGenerator(
-      Aggregate aggregate, FusedLoop fused, Translator translator, PhysType in, PhysType out) {
-    InputRow input = new InputRow(owner, translator, in, fused.inputs());
-    ExprCompiler compiler =
-        new ExprCompiler(owner, translator, fused.graph(), input, shared(aggregate, fused));
-    this.fused = fused;
+      Aggregate aggregate, FusedLoop loop, FusedLoop.Output input, PhysType out) {
+    shareColumns(aggregate, loop, input);
+    this.owner = loop.owner;
+    this.rows = input.rows();
     this.context =
-        new Context(aggregate, owner, translator, input, compiler, out, new OutputRow(owner, out));
-    fused.lanes().forEach(lane -> lanes.add(new LaneGroups(context, lane, lanes.size())));
+        new Context(
+            aggregate,
+            owner,
+            loop.translator,
+            loop,
+            loop.compiler(),
+            out,
+            new OutputRow(owner, out));
+    input.lanes().forEach(lane -> lanes.add(new LaneGroups(context, lane, lanes.size())));
   }
 
   static EnumerableRel.Result implement(
@@ -65,25 +67,18 @@ final class AggregateGenerator {
     // Lanes can keep their groups apart if the last column, an Expand's branch number, is a key.
     int lastColumn = aggregate.getInput().getRowType().getFieldCount() - 1;
     boolean manyLanes = lastColumn >= 0 && aggregate.getGroupSet().get(lastColumn);
-    FusedLoop fused = FusedLoop.below(aggregate.getInput(), manyLanes);
-    EnumerableRel.Result source = fused.implementSource(implementor, prefer);
+    FusedLoop loop = new FusedLoop(implementor, prefer);
+    FusedLoop.Output input = loop.below(aggregate.getInput(), manyLanes);
     PhysType physType =
         PhysTypeImpl.of(
             implementor.getTypeFactory(), aggregate.getRowType(), prefer.preferCustom());
-    BlockBuilder builder = new BlockBuilder();
-    Expression rows = builder.append("input", source.block, false);
-    Expression aggregation =
-        new AggregateGenerator(
-                aggregate, fused, new Translator(implementor), source.physType, physType)
-            .aggregation();
-    builder.add(
-        Expressions.call(
-            aggregation, Types.lookupMethod(Aggregation.class, "run", Enumerable.class), rows));
-    return implementor.result(physType, builder.toBlock());
+    Expression aggregation = new AggregateGenerator(aggregate, loop, input, physType).aggregation();
+    return implementor.result(
+        physType, Blocks.toFunctionBlock(Expressions.call(aggregation, "run")));
   }
 
   /** A column is computed where it is read, so one with two readers must be shared. */
-  private static Sharing shared(Aggregate aggregate, FusedLoop fused) {
+  private static void shareColumns(Aggregate aggregate, FusedLoop loop, FusedLoop.Output input) {
     Multiset<Integer> reads = HashMultiset.create(aggregate.getGroupSet());
     for (AggregateCall call : aggregate.getAggCallList()) {
       reads.addAll(call.getArgList());
@@ -92,49 +87,38 @@ final class AggregateGenerator {
       }
     }
 
-    for (FusedLoop.Lane lane : fused.lanes()) {
+    for (FusedLoop.Lane lane : input.lanes()) {
       reads.elementSet().stream()
           .filter(column -> reads.count(column) > 1)
           .map(lane.columns()::get)
           .filter(Expr::isComputed)
-          .forEach(fused.sharing().perRow()::add);
+          .forEach(column -> loop.keep(column, input.rows().level()));
     }
-    return fused.sharing();
   }
 
   private Expression aggregation() {
-    InputRow input = context.input;
+
     List<Consumer<Block>> steps = new ArrayList<>();
     for (LaneGroups lane : lanes) {
       Expression add = lane.declareAdd();
       steps.add(block -> block.run(add));
     }
     Block addRow = owner.body();
-    addRow.when(
-        FusedLoop.test(fused.condition(), context.compiler, addRow),
-        passed -> owner.sequence(passed, input.parameters(), steps));
-    Expression add = owner.method("addRow", void.class, input.parameters(), addRow);
+    owner.sequence(addRow, List.of(), steps);
+    Expression add = owner.method("addRow", void.class, List.of(), addRow);
     Expression blank = owner.field("blank", Object[].class);
     Expression start = declareStart(blank);
     declareResult(blank);
 
-    ParameterExpression rows = owner.parameter("rows", Enumerator.class);
     owner.override(
         "consume",
         void.class,
-        List.of(rows),
+        List.of(),
         body -> {
           body.run(start);
-          fused.forEachRow(
-              input,
-              rows,
-              body,
-              loop -> {
-                context.compiler.nextRow(loop);
-                loop.run(add);
-              });
+          body.loop(context.loop.next(rows), each -> each.run(add));
         });
-    return owner.instantiate(Aggregation.class, Expressions.constant(lanes.size()));
+    return context.loop.instantiate(Aggregation.class, rows, lanes.size());
   }
 
   /** Sets up the tables, and a row with the results of the calls that some lane never feeds. */

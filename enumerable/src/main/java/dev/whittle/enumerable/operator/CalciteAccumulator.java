@@ -46,8 +46,7 @@ final class CalciteAccumulator implements Accumulator {
   @Override
   public void add(Expression group, Block block) {
     block.when(
-        FusedLoop.test(
-            call.hasFilter() ? columns.get(call.filterArg) : null, context.compiler(), block),
+        context.loop().test(call.hasFilter() ? columns.get(call.filterArg) : null, block),
         wanted -> {
           List<Value> args =
               call.getArgList().stream()

@@ -30,6 +30,6 @@ public final class CompiledCalc extends MarkedCalc implements EnumerableRel {
 
   @Override
   public Result implement(EnumerableRelImplementor implementor, Prefer prefer) {
-    return LaneGenerator.implement(FusedLoop.of(this), getRowType(), implementor, prefer);
+    return LaneGenerator.implement(this, implementor, prefer);
   }
 }

@@ -37,6 +37,6 @@ public final class CompiledExpand extends Expand implements EnumerableRel {
 
   @Override
   public Result implement(EnumerableRelImplementor implementor, Prefer prefer) {
-    return LaneGenerator.implement(FusedLoop.of(this), getRowType(), implementor, prefer);
+    return LaneGenerator.implement(this, implementor, prefer);
   }
 }

@@ -21,7 +21,7 @@ import org.apache.calcite.linq4j.tree.Types;
 /** The code that finds a row's group. Looking up a group that exists allocates nothing. */
 abstract class GroupTable {
   /** Doubles are compared as boxes, as in Calcite, so that NaN is one group. */
-  private static final Set<Type> INTEGRAL = Set.of(byte.class, short.class, int.class, long.class);
+  static final Set<Type> INTEGRAL = Set.of(byte.class, short.class, int.class, long.class);
 
   static GroupTable of(AggregateGenerator.Context context, List<Expr> keys) {
     List<Type> types =

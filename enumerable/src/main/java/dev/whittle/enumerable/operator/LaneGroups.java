@@ -74,14 +74,14 @@ final class LaneGroups {
   Expression declareAdd() {
     Block body = owner.body();
     body.when(
-        FusedLoop.test(lane.gate(), context.compiler(), body),
+        context.loop().test(lane.gate(), body),
         open -> {
           declareGroup(findOrCreate(open), open);
           List<Consumer<Block>> steps = new ArrayList<>();
           fed.values().forEach(call -> steps.add(block -> call.add(group, block)));
-          owner.sequence(open, List.of(context.input().row(), group), steps);
+          owner.sequence(open, List.of(group), steps);
         });
-    return owner.method("add", void.class, context.input().parameters(), body);
+    return owner.method("add", void.class, List.of(), body);
   }
 
   private Expression findOrCreate(Block block) {

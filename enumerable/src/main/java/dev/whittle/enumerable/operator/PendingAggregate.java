@@ -1,6 +1,5 @@
 package dev.whittle.enumerable.operator;
 
-
 import java.util.List;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;

@@ -4,12 +4,14 @@ import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.barrier.Barriers;
 import dev.whittle.enumerable.barrier.ExpressionBarriers;
 import dev.whittle.enumerable.match.nfa.Budget;
+import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.enumerable.workaround.CorrelatedCalcs;
 import dev.whittle.enumerable.workaround.Decorrelation;
 import dev.whittle.enumerable.workaround.NullStructs;
 import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.nested.CorrelatedLeaves;
+import dev.whittle.rules.program.Capability;
 import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.program.Phases;
 import dev.whittle.rules.program.Pipeline;
@@ -25,6 +27,8 @@ import org.apache.calcite.plan.RelOptLattice;
 import org.apache.calcite.plan.RelOptMaterialization;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelCollation;
+import org.apache.calcite.rel.RelCollationTraitDef;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
@@ -34,8 +38,14 @@ import org.apiguardian.api.API;
 
 /** Calcite's standard program with Whittle's phases in it. */
 @API(status = API.Status.INTERNAL)
-public record CompiledProgram(RuleChoice choice, Budget.Limits limits) implements Program {
+public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimits held)
+    implements Program {
   private static final RelMetadataProvider METADATA = DefaultRelMetadataProvider.INSTANCE;
+
+  /** Creates the program with the default limits. */
+  public CompiledProgram(RuleChoice choice) {
+    this(choice, Budget.Limits.DEFAULT, HeldLimits.DEFAULT);
+  }
 
   /** Returns the phases, in order. */
   public Pipeline pipeline() {
@@ -47,12 +57,17 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits) implement
         new Phase("decorrelate", Decorrelation.around(Programs.decorrelate())),
         new Phase("expand measures", Programs.measure(METADATA)),
         Phase.of("trim columns", Trimmer::run),
+        Phase.of("guard join keys", logical::guardJoinKeys),
         Phase.of("row patterns", plan -> Matches.optimize(plan, logical)),
         Phase.of("nested fields", plan -> Pruning.prune(plan, logical)),
         Phase.of("nested scans", logical::nestedScans),
         new Phase("plan by cost", new CostBasedPlanning(choice, limits)),
         new Phase("open barriers", openBarriers()),
-        Phase.of("share and compile", new Implementer(choice)::implement));
+        new Phase(
+            "share and compile",
+            (planner, rel, required, views, lattices) ->
+                new Implementer(choice.withCapabilities(Capability.values()), held)
+                    .implement(rel, isOrdered(required))));
   }
 
   @Override
@@ -65,6 +80,15 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits) implement
     Program program =
         required.contains(EnumerableConvention.INSTANCE) ? pipeline() : Programs.standard();
     return isFinished(rel) ? rel : program.run(planner, rel, required, views, lattices);
+  }
+
+  /**
+   * Lets another program plan what {@link #protect} has added. Takes a planner that serves one
+   * statement.
+   */
+  public static void admitOtherPrograms(RelOptPlanner planner) {
+    planner.addRule(Barrier.TO_ENUMERABLE);
+    planner.addRule(CostBasedPlanning.UNSHARE);
   }
 
   /** Readies a logical plan for Calcite's own steps. A second call changes nothing. */
@@ -98,5 +122,10 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits) implement
                     traits,
                     views,
                     lattices);
+  }
+
+  private static boolean isOrdered(RelTraitSet required) {
+    List<RelCollation> orders = required.getTraits(RelCollationTraitDef.INSTANCE);
+    return orders != null && orders.stream().anyMatch(order -> !order.getKeys().isEmpty());
   }
 }

@@ -5,6 +5,7 @@ import dev.whittle.enumerable.barrier.NeedlessCallsRule;
 import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledExpand;
+import dev.whittle.enumerable.operator.CompiledSharedPlan;
 import dev.whittle.enumerable.operator.PendingAggregate;
 import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.enumerable.workaround.EmptyTotals;
@@ -14,6 +15,7 @@ import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.LogicalExpand;
 import dev.whittle.rules.program.BorrowedPlanner;
 import dev.whittle.rules.program.RuleChoice;
+import dev.whittle.rules.reuse.SharedPlan;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.calcite.adapter.enumerable.EnumerableRules;
@@ -37,6 +39,17 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
           expand -> true,
           expand -> CompiledExpand.of(expand, ToEnumerable.input(expand)));
 
+  private static final RelOptRule SHARED_PLAN_TO_ENUMERABLE =
+      ToEnumerable.rule(
+          "CompiledSharedPlanRule",
+          SharedPlan.class,
+          shared -> true,
+          shared -> new CompiledSharedPlan(ToEnumerable.input(shared), shared.key()));
+
+  /** For a program that has no place for shared rows. */
+  static final RelOptRule UNSHARE =
+      ToEnumerable.rule("UnsharePlanRule", SharedPlan.class, shared -> true, ToEnumerable::input);
+
   @Override
   public RelNode run(
       RelOptPlanner planner,
@@ -50,14 +63,16 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
       rules.replace(CoreRules.AGGREGATE_CASE_TO_FILTER);
       rules.add(EXPAND_TO_ENUMERABLE);
       rules.add(Barrier.TO_ENUMERABLE);
+      rules.replace(UNSHARE);
+      rules.add(SHARED_PLAN_TO_ENUMERABLE);
       rules.add(NeedlessCallsRule.INSTANCE);
       SortedWindows.keep(rules);
       rules.replace(EnumerableRules.ENUMERABLE_MATCH_RULE);
       rules.add(Matches.toEnumerable(choice.policy(), limits));
       if (choice.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {
         takeOverDistinctAggregates(rules);
-        EmptyTotals.keep(rules);
       }
+      EmptyTotals.keep(rules);
       views.forEach(planner::addMaterialization);
       lattices.forEach(planner::addLattice);
       planner.setRoot(rel);

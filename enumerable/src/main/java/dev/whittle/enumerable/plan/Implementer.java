@@ -4,10 +4,13 @@ import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledCalc;
 import dev.whittle.enumerable.operator.CompiledExpand;
+import dev.whittle.enumerable.operator.CompiledSharedPlan;
 import dev.whittle.enumerable.operator.CompiledSort;
 import dev.whittle.enumerable.operator.PendingAggregate;
+import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.enumerable.workaround.AsofJoins;
 import dev.whittle.enumerable.workaround.DistinctWindows;
+import dev.whittle.enumerable.workaround.EmptyTotals;
 import dev.whittle.enumerable.workaround.LoopJoins;
 import dev.whittle.enumerable.workaround.NullWindowArguments;
 import dev.whittle.rex.ExprGraph;
@@ -18,8 +21,11 @@ import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rules.reuse.SharedPlan;
+import dev.whittle.rules.reuse.SubPlans;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.calcite.adapter.enumerable.EnumerableAggregate;
 import org.apache.calcite.adapter.enumerable.EnumerableCalc;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
@@ -31,14 +37,17 @@ import org.apache.calcite.adapter.enumerable.EnumerableSort;
 import org.apache.calcite.adapter.enumerable.EnumerableValues;
 import org.apache.calcite.adapter.enumerable.EnumerableWindow;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.BiRel;
 import org.apache.calcite.rel.InvalidRelException;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalJoin;
@@ -54,20 +63,48 @@ final class Implementer {
   private final RuleChoice rules;
   private final boolean marks;
 
-  Implementer(RuleChoice rules) {
+  private final HeldLimits limits;
+
+  Implementer(RuleChoice rules, HeldLimits limits) {
+    this.limits = limits;
     this.rules = rules;
     this.marks = rules.isEnabled(WhittleRules.CALC_MARK);
   }
 
-  RelNode implement(RelNode plan) {
-    RelNode calcs = Plans.bottomUp(plan, rel -> isCalc(rel) ? calc(rel) : Barrier.strip(rel));
+  /** Takes whether the caller relies on the order of the rows. */
+  RelNode implement(RelNode plan, boolean needsOrder) {
+    RelNode calcs =
+        Plans.bottomUp(
+            SubPlans.unpinSingles(plan), rel -> isCalc(rel) ? calc(rel) : Barrier.strip(rel));
     RelNode implemented =
         Plans.bottomUp(carry(jsonLeaves(calcs)), rel -> shareSteps(implementTop(rel)));
     if (report(implemented)) {
       // A compiled Calc derives its marks from its expressions, so there is no plan without them.
       Passes.fired(WhittleRules.CALC_MARK, implemented, implemented);
     }
-    return implemented;
+    RelNode compiled =
+        marks
+            ? new Joins(rules.policy(), limits).compile(shareSubPlans(implemented), needsOrder)
+            : implemented;
+    return CompiledSharedPlan.scoped(compiled, limits);
+  }
+
+  private RelNode shareSubPlans(RelNode plan) {
+    if (!rules.isEnabled(WhittleRules.SUB_PLAN_SHARE)
+        || !Plans.contains(plan, rel -> rel instanceof BiRel || rel instanceof SetOp)) {
+      return plan;
+    }
+    RelNode shared = rules.subPlans().share(plan);
+    if (shared.equals(plan)) {
+      return plan;
+    }
+    Passes.fired(WhittleRules.SUB_PLAN_SHARE, plan, shared);
+    return Plans.bottomUp(
+        shared,
+        rel ->
+            rel instanceof SharedPlan place
+                ? new CompiledSharedPlan(place.getInput(), place.key())
+                : rel);
   }
 
   private RelNode jsonLeaves(RelNode plan) {
@@ -107,7 +144,12 @@ final class Implementer {
       return plan;
     }
     return Passes.together(
-        List.of(rules.carry().config.withKeepsColumns(Implementer::keepsColumns).toRule()), plan);
+        Stream.<RelOptRule>of(
+                rules.joinCalls().config.withHoists(false).toRule(),
+                rules.carry().config.withKeepsColumns(Implementer::keepsColumns).toRule())
+            .filter(rules::isEnabled)
+            .toList(),
+        plan);
   }
 
   private static boolean keepsColumns(RelNode rel) {
@@ -116,7 +158,9 @@ final class Implementer {
 
   /** Anywhere else, a value and its second use are already in one Calc. */
   private static boolean partsCalcs(RelNode rel) {
-    return rel instanceof Join
+    return rel instanceof BiRel
+        || rel instanceof Union
+        || rel instanceof Aggregate
         || rel instanceof Window
         || keepsColumns(rel)
         || (rel instanceof CompiledCalc calc && calc.getInput() instanceof CompiledCalc);
@@ -163,7 +207,7 @@ final class Implementer {
     if (rel instanceof LogicalValues values) {
       return EnumerableValues.create(values.getCluster(), values.getRowType(), values.getTuples());
     }
-    return NullWindowArguments.mend(LoopJoins.mend(AsofJoins.mend(rel)));
+    return NullWindowArguments.mend(AsofJoins.mend(marks ? rel : LoopJoins.mend(rel)));
   }
 
   private RelNode aggregate(Aggregate aggregate) {
@@ -179,13 +223,14 @@ final class Implementer {
       return CompiledAggregate.of(aggregate, aggregate.getInput());
     }
     try {
-      return new EnumerableAggregate(
-          aggregate.getCluster(),
-          enumerable(aggregate),
-          aggregate.getInput(),
-          aggregate.getGroupSet(),
-          aggregate.getGroupSets(),
-          aggregate.getAggCallList());
+      return EmptyTotals.mend(
+          new EnumerableAggregate(
+              aggregate.getCluster(),
+              enumerable(aggregate),
+              aggregate.getInput(),
+              aggregate.getGroupSet(),
+              aggregate.getGroupSets(),
+              aggregate.getAggCallList()));
     } catch (InvalidRelException e) {
       throw new IllegalStateException("Volcano chose an aggregate that cannot run", e);
     }

@@ -1,5 +1,6 @@
 package dev.whittle.enumerable.runtime;
 
+import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerator;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -13,21 +14,21 @@ import org.jspecify.annotations.Nullable;
  * target each.
  */
 @API(status = API.Status.INTERNAL)
-public abstract class LaneEnumerator implements Enumerator<@Nullable Object> {
-  private final Enumerator<?> input;
+public abstract class LaneEnumerator extends Loop implements Enumerator<@Nullable Object> {
+
   private final int laneCount;
   private int lane;
   private boolean projected;
   private @Nullable Object output;
 
-  protected LaneEnumerator(Enumerator<?> input, int laneCount) {
-    this.input = input;
+  protected LaneEnumerator(DataContext context, int laneCount) {
+    super(context);
     this.laneCount = laneCount;
     this.lane = laneCount;
   }
 
   /** Moves to the next row that passes. The loop is generated so that the JIT sees one query. */
-  public abstract boolean nextRow(Enumerator<?> rows);
+  public abstract boolean nextRow();
 
   public abstract boolean isOpen(int laneNumber);
 
@@ -38,7 +39,7 @@ public abstract class LaneEnumerator implements Enumerator<@Nullable Object> {
     do {
       if (lane + 1 < laneCount) {
         lane++;
-      } else if (nextRow(input)) {
+      } else if (nextRow()) {
         lane = 0;
       } else {
         return false;
@@ -57,12 +58,21 @@ public abstract class LaneEnumerator implements Enumerator<@Nullable Object> {
 
   @Override
   public final void reset() {
-    input.reset();
+    open();
     lane = laneCount;
   }
 
-  @Override
-  public final void close() {
-    input.close();
+  /** Opens the inputs at once, as Calcite's operators do. */
+  public final Enumerator<@Nullable Object> opened() {
+    boolean isOpen = false;
+    try {
+      open();
+      isOpen = true;
+      return this;
+    } finally {
+      if (!isOpen) {
+        close();
+      }
+    }
   }
 }

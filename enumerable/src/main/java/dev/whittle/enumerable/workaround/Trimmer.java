@@ -1,17 +1,32 @@
 package dev.whittle.enumerable.workaround;
 
+import dev.whittle.enumerable.barrier.Barrier;
+import dev.whittle.rules.reuse.SharedPlan;
+import dev.whittle.rules.walk.Plans;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.RelFieldTrimmer;
 import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.mapping.Mapping;
+import org.apache.calcite.util.mapping.MappingType;
+import org.apache.calcite.util.mapping.Mappings;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +36,67 @@ import org.jspecify.annotations.Nullable;
  */
 @API(status = API.Status.INTERNAL)
 public final class Trimmer extends RelFieldTrimmer {
+  private final Map<String, ImmutableBitSet> readOfShared = new HashMap<>();
+
   public Trimmer(@Nullable SqlValidator validator, RelBuilder builder) {
     super(validator, builder);
+  }
+
+  /**
+   * Trims twice if need be: the first run only learns what all places of a shared sub-plan read of
+   * it.
+   */
+  @Override
+  public RelNode trim(RelNode root) {
+    if (Plans.contains(root, SharedPlan.class::isInstance)) {
+      // Calcite does not trim inside a sub-query.
+      RexShuttle whole =
+          Plans.onSubQueries(
+              query ->
+                  Plans.everywhere(
+                      query,
+                      rel -> {
+                        if (rel instanceof SharedPlan shared) {
+                          read(shared, ImmutableBitSet.range(rel.getRowType().getFieldCount()));
+                        }
+                        return rel;
+                      }));
+      Plans.operators(root)
+          .filter(rel -> rel instanceof Project || rel instanceof Filter || rel instanceof Join)
+          .forEach(rel -> rel.accept(whole));
+      RelNode unused = super.trim(root);
+    }
+    return super.trim(root);
+  }
+
+  private ImmutableBitSet read(SharedPlan shared, ImmutableBitSet columns) {
+    return readOfShared.merge(shared.key(), columns, ImmutableBitSet::union);
+  }
+
+  /** Calcite calls this by reflection. */
+  public TrimResult trimFields(
+      SharedPlan shared, ImmutableBitSet fieldsUsed, Set<RelDataTypeField> extraFields) {
+    ImmutableBitSet read = read(shared, fieldsUsed.isEmpty() ? ImmutableBitSet.of(0) : fieldsUsed);
+    TrimResult input = trimChild(shared, shared.getInput(), read, extraFields);
+    int width = shared.getRowType().getFieldCount();
+    Mapping mapping = Mappings.create(MappingType.INVERSE_SURJECTION, width, read.cardinality());
+    read.forEachInt(column -> mapping.set(column, read.indexOf(column)));
+    List<RexNode> columns =
+        read.asList().stream()
+            .<RexNode>map(
+                column -> RexInputRef.of(input.right.getTarget(column), input.left.getRowType()))
+            .toList();
+    RelNode rows =
+        RexUtil.isIdentity(columns, input.left.getRowType())
+            ? input.left
+            : LogicalProject.create(
+                Barrier.above(input.left),
+                List.of(),
+                columns,
+                read.asList().stream().map(shared.getRowType().getFieldNames()::get).toList(),
+                Set.of());
+    return new TrimResult(
+        new SharedPlan(rows.getTraitSet().simplify(), rows, shared.key()), mapping);
   }
 
   public static RelNode run(RelNode plan) {

@@ -71,7 +71,8 @@ class MatchTest {
 
   @Test
   void aFailureThatReadNoHistoryHoldsForEveryStartRow() throws SQLException {
-    String sql = match("PATTERN (U+ W) DEFINE U AS U.a > 0, W AS F(W.a) < 0 AND SUM(U.a) > 10");
+    String sql =
+        match("PATTERN (U+ W) DEFINE U AS U.a > 0, W AS F(W.a + PREV(W.a)) < 0 AND SUM(U.a) > 10");
     Functions.reset();
     rows("", sql);
     assertEquals(99, Functions.calls("F"));

@@ -5,12 +5,16 @@ import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.reuse.CalcCarryRule;
+import dev.whittle.rules.reuse.JoinCallRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
 import org.apache.flink.table.planner.plan.nodes.logical.FlinkLogicalCalc;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkCalcMergeRule;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkLogicalCalcRemoveRule;
@@ -35,6 +39,7 @@ final class CarriedCalls {
     RelOptRule rule =
         CalcCarryRule.Config.DEFAULT
             .withPolicy(policy.withKeepable(e -> policy.canKeep(e) && keepsNull(e)))
+            .withCarriesPadded(false)
             .withOperandSupplier(b -> b.operand(FlinkLogicalCalc.class).anyInputs())
             .toRule();
     RelNode carried = Passes.together(List.of(rule), plan);
@@ -42,6 +47,41 @@ final class CarriedCalls {
         ? plan
         : Passes.together(
             List.of(FlinkCalcMergeRule.INSTANCE, FlinkLogicalCalcRemoveRule.INSTANCE), carried);
+  }
+
+  /**
+   * Runs {@link JoinCallRule} before Flink has its own logical operators, as the rule makes
+   * Calcite's.
+   */
+  static RelNode hoistFromJoins(RelNode plan) {
+    if (!ShortcutUtils.unwrapContext(plan).isBatchMode()
+        || !Plans.contains(plan, Join.class::isInstance)) {
+      return plan;
+    }
+    ReusePolicy policy = FlinkPolicy.of(plan);
+    ReusePolicy local =
+        policy.withKeepable(
+            e ->
+                policy.canKeep(e)
+                    && keepsNull(e)
+                    && Expr.postOrder(List.of(e)).stream()
+                        .noneMatch(part -> isRemote(part.template())));
+    return Passes.together(
+        List.of(
+            JoinCallRule.Config.DEFAULT
+                .withPolicy(local)
+                .withOperandSupplier(
+                    b ->
+                        b.operand(LogicalJoin.class)
+                            .predicate(
+                                join -> !NestedFields.isTemporal(join) && join.getHints().isEmpty())
+                            .anyInputs())
+                .toRule()),
+        plan);
+  }
+
+  private static boolean isRemote(RexNode node) {
+    return PythonUtil.isPythonCall(node, null) || AsyncUtil.isAsyncCall(node);
   }
 
   /**
@@ -57,7 +97,6 @@ final class CarriedCalls {
 
   private static boolean hasRemoteCall(RelNode rel) {
     return rel instanceof Calc calc
-        && calc.getProgram().getExprList().stream()
-            .anyMatch(node -> PythonUtil.isPythonCall(node, null) || AsyncUtil.isAsyncCall(node));
+        && calc.getProgram().getExprList().stream().anyMatch(CarriedCalls::isRemote);
   }
 }

@@ -42,6 +42,10 @@ record Phases(boolean isInstalled) {
         "whittle_narrow_state",
         phase(NestedFields::pruneAll, NARROW_STATE));
     chain.addBefore(
+        firstOf(chain, List.of("logical")),
+        "whittle_join_calls",
+        phase(CarriedCalls::hoistFromJoins, SHARED_CALLS));
+    chain.addBefore(
         firstOf(chain, List.of("physical")),
         "whittle_carried_calls",
         phase(CarriedCalls::carry, SHARED_CALLS));

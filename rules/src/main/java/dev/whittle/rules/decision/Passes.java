@@ -68,11 +68,6 @@ public final class Passes {
         .forEach(observer -> observer.fired(firing));
   }
 
-  /** Copies a plan out of the planner, whose vertices change with each firing. */
-  private static RelNode snapshot(RelNode vertex) {
-    return Plans.mapInputs(Plans.stripped(vertex), Passes::snapshot);
-  }
-
   private static final class Recorder extends MulticastRelOptListener {
     private RelNode plan;
 
@@ -85,7 +80,7 @@ public final class Passes {
       if (!event.isBefore()) {
         RelOptRuleCall call = event.getRuleCall();
         RelNode before = plan;
-        plan = snapshot(requireNonNull(call.getPlanner().getRoot()));
+        plan = Plans.outOfPlanner(requireNonNull(call.getPlanner().getRoot()));
         fired(new Firing(call.getRule().toString(), call.rel(0), before, plan));
       }
     }

@@ -14,9 +14,12 @@ public final class MatchRules {
 
   public static final MatchLeavesRule LEAVES = MatchLeavesRule.Config.DEFAULT.toRule();
 
+  public static final FilterMatchTransposeRule FILTER =
+      FilterMatchTransposeRule.Config.DEFAULT.toRule();
+
   private MatchRules() {}
 
   public static List<RelOptRule> all() {
-    return List.of(PROJECT_PRUNE, PRUNE, LEAVES, CURRENT_ROW, LAZY);
+    return List.of(FILTER, PROJECT_PRUNE, PRUNE, LEAVES, CURRENT_ROW, LAZY);
   }
 }

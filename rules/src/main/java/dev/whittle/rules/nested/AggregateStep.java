@@ -1,6 +1,7 @@
 package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rex.path.Hop;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
 import java.util.ArrayList;
@@ -14,8 +15,9 @@ import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the leaves below SINGLE_VALUE, which is what a scalar sub-query becomes. Any other function
- * compares its arguments or skips the NULLs, and so could take each leaf from another row.
+ * Takes the leaves below SINGLE_VALUE, which is what a scalar sub-query becomes, and one leaf below
+ * ANY_VALUE. Any other function compares its arguments or skips the NULLs, and so could take each
+ * leaf from another row.
  */
 final class AggregateStep implements Step {
   @Override
@@ -80,7 +82,13 @@ final class AggregateStep implements Step {
       return "is a key, and is compared whole";
     }
     AggregateCall call = call(aggregate, column);
-    if (call.getAggregation().getKind() != SqlKind.SINGLE_VALUE
+    List<FieldPath> leaves = demand.in(column);
+    // Any row will do for one leaf. A test for NULL must see a struct if there is one.
+    boolean takesAny =
+        call.getAggregation().getKind() == SqlKind.ANY_VALUE
+            && leaves.size() == 1
+            && leaves.get(0).hops().stream().noneMatch(Hop.Presence.class::isInstance);
+    if ((call.getAggregation().getKind() != SqlKind.SINGLE_VALUE && !takesAny)
         || call.isDistinct()
         || call.distinctKeys != null
         || aggregate.getGroupType() != Aggregate.Group.SIMPLE) {

@@ -1,8 +1,12 @@
 package dev.whittle.rules.nested;
 
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.RexTrees;
+import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
@@ -12,6 +16,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class Parts {
   private Parts() {}
 
-  /** Returns whether an expression over {@code input} is a path, a NULL or a just-built ROW. */
+  /**
+   * Returns whether an expression over {@code input} is a path, a NULL, a just-built ROW, or a
+   * choice among those or a cast of one.
+   */
   static boolean comesApart(RexNode value, RelNode input) {
     return of(value, List.of(new Hop.Presence()), input) != null;
   }
@@ -44,12 +52,73 @@ final class Parts {
           ? rex.makeLiteral(false)
           : of(rex.makeNullLiteral(type), Util.skip(hops), input);
     }
+    if (value instanceof RexCall call && !isRow(value)) {
+      return ofCall(call, hops, input);
+    }
     if (!isRow(value)) {
       return null;
     }
     return hop instanceof Hop.Field field
         ? of(field(value, field.index(), rex), Util.skip(hops), input)
         : rex.makeLiteral(true);
+  }
+
+  /**
+   * A choice among structs is a choice among their parts, and a cast of a struct one of its fields.
+   */
+  private static @Nullable RexNode ofCall(RexCall call, List<Hop> hops, RelNode input) {
+    RexBuilder rex = input.getCluster().getRexBuilder();
+    if (!call.getType().isStruct() || Stability.of(call) != Stability.STABLE) {
+      return null;
+    }
+    RexNode shape =
+        new FieldPath(0, hops)
+            .toRex(rex, rex.getTypeFactory().builder().add("value", call.getType()).build());
+    if (call.isA(SqlKind.CAST) && operand(call, 0).getType().isStruct()) {
+      // Only fields go by position into a value of another type.
+      RexNode part =
+          hops.stream().allMatch(step -> step instanceof Hop.Field || step instanceof Hop.Presence)
+              ? of(operand(call, 0), hops, input)
+              : null;
+      return part == null
+          ? null
+          : withType(
+              part,
+              rex.getTypeFactory()
+                  .createTypeWithNullability(
+                      shape.getType(), shape.getType().isNullable() || part.getType().isNullable()),
+              rex);
+    }
+    List<RexNode> operands =
+        call.isA(SqlKind.CASE)
+            ? new ArrayList<>(call.getOperands())
+            : call.isA(SqlKind.COALESCE) ? asCase(call, rex) : List.of();
+    ExprGraph graph = new ExprGraph();
+    List<Expr> columns = graph.columns(input.getRowType());
+    for (int i = 0; i < operands.size(); i++) {
+      boolean isTest = i % 2 == 0 && i < operands.size() - 1;
+      // Each part repeats the tests, so those must be free.
+      RexNode part =
+          isTest
+              ? (graph.read(operands.get(i), columns).cannotFail() ? operands.get(i) : null)
+              : of(operands.get(i), hops, input);
+      if (part == null) {
+        return null;
+      }
+      operands.set(i, part);
+    }
+    return operands.isEmpty() ? null : rex.makeCall(SqlStdOperatorTable.CASE, operands);
+  }
+
+  private static List<RexNode> asCase(RexCall coalesce, RexBuilder rex) {
+    List<RexNode> operands = new ArrayList<>();
+    Util.skipLast(coalesce.getOperands())
+        .forEach(
+            value ->
+                operands.addAll(
+                    List.of(rex.makeCall(SqlStdOperatorTable.IS_NOT_NULL, value), value)));
+    operands.add(Util.last(coalesce.getOperands()));
+    return operands;
   }
 
   /** Returns whether a node builds a struct from its fields, perhaps to cast it. */

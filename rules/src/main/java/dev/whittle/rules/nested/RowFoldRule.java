@@ -2,9 +2,12 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
+import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rex.path.Hop;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.host.Operators;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
@@ -28,10 +31,12 @@ import org.immutables.value.Value;
  * Project ROW(ship, f(id)).EXPR$0.city   =>   Project ship.city
  * }</pre>
  *
+ * <p>A field of a CASE, a COALESCE or a CAST of structs likewise becomes one of their fields.
+ *
  * <p>The other operands no longer run. So a ROW that holds a non-deterministic call stays, as the
  * values of later calls would change.
  *
- * <p>The rule ends because each firing removes a ROW.
+ * <p>The rule ends because each firing removes a call that gives a struct.
  */
 @Value.Enclosing
 public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements SubstitutionRule {
@@ -72,11 +77,17 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
       rel.accept(
           RexTrees.onCalls(
               call -> {
-                found[0] |= call.isA(SqlKind.ROW);
+                found[0] |= call.isA(SqlKind.ROW) || isChoice(call);
                 return call;
               }));
     }
     return found[0];
+  }
+
+  private static boolean isChoice(RexNode node) {
+    return node.getType().isStruct()
+        && node.isA(Set.of(SqlKind.CASE, SqlKind.COALESCE, SqlKind.CAST))
+        && FieldPath.of(node) == null;
   }
 
   /** Folds from the inside out. */
@@ -92,7 +103,18 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
     public RexNode visitFieldAccess(RexFieldAccess original) {
       RexFieldAccess access = (RexFieldAccess) super.visitFieldAccess(original);
       if (!Parts.isRow(access.getReferenceExpr())) {
-        return access;
+        RexNode part =
+            isChoice(access.getReferenceExpr()) && !(rel instanceof Join)
+                ? Parts.of(
+                    access.getReferenceExpr(),
+                    List.of(new Hop.Field(access.getField().getIndex())),
+                    rel.getInput(0))
+                : null;
+        if (part == null || (part.getType().isNullable() && !access.getType().isNullable())) {
+          return access;
+        }
+        fields.add(access.getField().getName());
+        return Parts.withType(part, access.getType(), rel.getCluster().getRexBuilder());
       }
       RexNode row = access.getReferenceExpr();
       if (Stability.of(row) == Stability.VOLATILE) {

@@ -3,12 +3,15 @@ package dev.whittle.rules.program;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.reuse.JoinKeyGuardRule;
 import dev.whittle.rules.reuse.JsonLeavesRule;
 import dev.whittle.rules.scan.NestedScanRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Match;
 import org.apiguardian.api.API;
 
@@ -18,6 +21,7 @@ public record Phases(RuleChoice choice) {
   /** Returns all of them, in order. */
   public Pipeline all() {
     return new Pipeline(
+        Phase.of("guard join keys", this::guardJoinKeys),
         Phase.of("row patterns", this::rowPatterns),
         Phase.of("nested fields", this::nestedFields),
         Phase.of("nested scans", this::nestedScans),
@@ -27,6 +31,7 @@ public record Phases(RuleChoice choice) {
                 inTurn(
                     plan,
                     JsonLeavesRule.Config.DEFAULT.toRule(),
+                    choice.joinCalls(),
                     choice.siblings(),
                     choice.share(plan),
                     choice.carry(),
@@ -34,7 +39,17 @@ public record Phases(RuleChoice choice) {
         Phase.of("expand aggregates", plan -> inTurn(plan, choice.expand(), choice.hoist())),
         Phase.of(
             "prune new columns",
-            plan -> inTurn(plan, NestedRules.PROJECT_TRANSPOSE, choice.share(plan))));
+            plan -> inTurn(plan, NestedRules.PROJECT_TRANSPOSE, choice.share(plan))),
+        Phase.of(
+            "share sub-plans",
+            plan ->
+                plan.getConvention() == Convention.NONE ? inTurn(plan, choice.subPlans()) : plan));
+  }
+
+  public RelNode guardJoinKeys(RelNode plan) {
+    return Plans.contains(plan, rel -> rel instanceof Join join && join.getJoinType().isOuterJoin())
+        ? inTurn(plan, JoinKeyGuardRule.Config.DEFAULT.toRule())
+        : plan;
   }
 
   public RelNode rowPatterns(RelNode plan) {

@@ -14,11 +14,15 @@ import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import dev.whittle.rules.reuse.CalcStackRule;
+import dev.whittle.rules.reuse.JoinCallRule;
+import dev.whittle.rules.reuse.JoinKeyGuardRule;
 import dev.whittle.rules.reuse.JsonLeavesRule;
 import dev.whittle.rules.reuse.SiblingCallRule;
+import dev.whittle.rules.reuse.SubPlanShareRule;
 import dev.whittle.rules.scan.NestedScanRule;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.Convention;
@@ -30,10 +34,13 @@ import org.apiguardian.api.API;
 public final class RuleChoice {
   /**
    * Every rule but {@link JsonLeavesRule}, under the default policy, for an engine with every
-   * {@link Capability}.
+   * {@link Capability} but {@code SHARED_PLAN}.
    */
   public static final RuleChoice DEFAULT =
-      new RuleChoice(ReusePolicy.DEFAULT, Set.of("JsonLeavesRule"), Set.of(Capability.values()));
+      new RuleChoice(
+          ReusePolicy.DEFAULT,
+          Set.of("JsonLeavesRule"),
+          Set.copyOf(EnumSet.complementOf(EnumSet.of(Capability.SHARED_PLAN))));
 
   private final ReusePolicy policy;
   private final Set<String> disabled;
@@ -98,9 +105,13 @@ public final class RuleChoice {
             ? Capability.MARKED_CALC
             : rule instanceof AggregateExpandRule || rule instanceof ExpandHoistRule
                 ? Capability.EXPAND
-                : rule instanceof MatchLazyRule
-                    ? Capability.MARKED_MATCH
-                    : rule.equals(NestedRules.UNNEST_TRANSPOSE) ? Capability.JAVA_FUNCTIONS : null;
+                : rule instanceof SubPlanShareRule
+                    ? Capability.SHARED_PLAN
+                    : rule instanceof MatchLazyRule
+                        ? Capability.MARKED_MATCH
+                        : rule.equals(NestedRules.UNNEST_TRANSPOSE)
+                            ? Capability.JAVA_FUNCTIONS
+                            : null;
     return !disabled.contains(rule.toString()) && (needed == null || capabilities.contains(needed));
   }
 
@@ -114,6 +125,9 @@ public final class RuleChoice {
             mark(),
             stack(),
             carry(),
+            joinCalls(),
+            JoinKeyGuardRule.Config.DEFAULT.toRule(),
+            subPlans(),
             expand(),
             hoist())
         .addAll(MatchRules.all())
@@ -158,6 +172,16 @@ public final class RuleChoice {
                 : policy.withoutJavaFunctions())
         .withMarks(isEnabled(mark()))
         .toRule();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public JoinCallRule joinCalls() {
+    return JoinCallRule.Config.DEFAULT.withPolicy(policy).toRule();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public SubPlanShareRule subPlans() {
+    return SubPlanShareRule.Config.DEFAULT.withPolicy(policy).toRule();
   }
 
   CalcStackRule stack() {

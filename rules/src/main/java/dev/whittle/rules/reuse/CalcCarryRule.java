@@ -9,7 +9,9 @@ import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.volcano.CallCosts;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -45,10 +47,9 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>The lower operator computes the value for every row that it emits, so nothing runs on a new
  *       row.
- *   <li>Only Projects, Filters, Calcs, Sorts, Windows and joins lie between, which keep each row's
- *       value.
- *   <li>The value does not come from the padded side of an outer join, as a call may turn NULL into
- *       a value.
+ *   <li>Only Projects, Filters, Calcs, Sorts, Windows, joins, UNION ALL and the keys of an
+ *       Aggregate lie between, which keep each row's value.
+ *   <li>On a padded row of an outer join, the call runs on NULL, which it may turn into a value.
  *   <li>The value is not an object that can change, as a join hands one value to many rows.
  *   <li>If a join or a sort lies between, the value is small, as they hold their rows.
  * </ul>
@@ -92,7 +93,11 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
         new Source.Tracer(graph, config, top, operators)
             .trace(call.rels.length > 1 ? call.rel(1) : input);
     Map<Expr, Expr> carried = carried(top, graph, roots, columns, source);
-    if (carried.isEmpty() || !attempts.allow(call, top)) {
+    if (carried.isEmpty()) {
+      carryPadded(call, operators);
+      return;
+    }
+    if (!attempts.allow(call, top)) {
       return;
     }
 
@@ -108,9 +113,34 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
         });
     List<Expr> extra = values.subList(source.columns().size(), values.size());
     RelNode wider = extra.isEmpty() ? input : source.widen().apply(extra);
-    Decisions.fired(this, top, () -> savings(carried, input));
+    Decisions.fired(this, top, () -> savings(carried.keySet(), input));
     call.transformTo(
         Hints.keep(top, rebuild(top, wider, columns, graph.rewrite(roots, reads), operators)));
+  }
+
+  private void carryPadded(RelOptRuleCall call, Operators operators) {
+    RelNode top = call.rel(0);
+    ExprGraph graph = new ExprGraph();
+    Layer layer = Layer.fuseToStack(graph, top, config.policy());
+    if (!(Plans.stripped(layer.input()) instanceof Join join)
+        || !Source.isPlain(join)
+        || join.getConvention() != top.getConvention()
+        || !config.carriesPadded()) {
+      return;
+    }
+    List<Expr> carried = new ArrayList<>();
+    Layer result =
+        PaddedValues.carry(
+            layer,
+            join,
+            new Source.Tracer(graph, config, top, operators),
+            graph,
+            config.policy(),
+            carried);
+    if (result != null && attempts.allow(call, top)) {
+      Decisions.fired(this, top, () -> savings(carried, join));
+      call.transformTo(Hints.keep(top, result.write(top, top.getTraitSet(), operators)));
+    }
   }
 
   private boolean isWorthCarrying(Expr expr) {
@@ -166,9 +196,9 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
         .write(top, top.getTraitSet(), operators);
   }
 
-  private static String savings(Map<Expr, Expr> carried, RelNode input) {
+  private static String savings(Collection<Expr> carried, RelNode input) {
     List<String> names = input.getRowType().getFieldNames();
-    return carried.keySet().stream()
+    return carried.stream()
         .map(use -> "`" + use.describe(names) + "` is read from below, not computed again")
         .collect(Collectors.joining("; "));
   }
@@ -201,6 +231,18 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
     default Predicate<RelNode> keepsColumns() {
       return Sort.class::isInstance;
     }
+
+    /**
+     * Whether values come from the padded side of an outer join, for which the call gets NULL
+     * literals.
+     */
+    @Value.Default
+    default boolean carriesPadded() {
+      return true;
+    }
+
+    /** Sets {@link #carriesPadded()}. */
+    Config withCarriesPadded(boolean carriesPadded);
 
     /** Sets {@link #keepsColumns()}. */
     Config withKeepsColumns(Predicate<RelNode> keepsColumns);

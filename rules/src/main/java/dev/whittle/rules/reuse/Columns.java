@@ -40,4 +40,10 @@ final class Columns {
   static RelTraitSet traitsAbove(RelNode input, RelNode like) {
     return input.getTraitSet().replace(Objects.requireNonNull(like.getConvention()));
   }
+
+  /** Suggests a name for a column that holds one of a layer's values. */
+  static String name(Expr value, Layer layer) {
+    int index = layer.inputs().indexOf(value);
+    return index < 0 ? value.columnName() : layer.inputNames().get(index);
+  }
 }

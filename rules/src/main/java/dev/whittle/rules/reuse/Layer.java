@@ -217,11 +217,7 @@ public record Layer(
     if (condition == null && kept.equals(inputs)) {
       return input;
     }
-    List<String> names = new ArrayList<>();
-    for (Expr column : kept) {
-      int index = inputs.indexOf(column);
-      names.add(index < 0 ? column.columnName() : inputNames().get(index));
-    }
+    List<String> names = kept.stream().map(column -> Columns.name(column, this)).toList();
     RelTraitSet traits = like.getCluster().traitSetOf(Objects.requireNonNull(like.getConvention()));
     return new Layer(input, inputs, condition, kept, Columns.rowType(like, kept, names))
         .write(like, traits, Operators.logical());

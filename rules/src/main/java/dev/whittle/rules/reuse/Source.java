@@ -13,9 +13,12 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexUtil;
@@ -49,6 +52,7 @@ record Source(
     private final ReusePolicy policy;
     private final RelNode like;
     private final Operators operators;
+    private final Passages passages;
 
     Tracer(ExprGraph graph, CalcCarryRule.Config config, RelNode like, Operators operators) {
       this.operators = operators;
@@ -56,6 +60,7 @@ record Source(
       this.config = config;
       this.policy = config.policy();
       this.like = like;
+      this.passages = new Passages(graph, like, operators);
     }
 
     Source trace(RelNode input) {
@@ -80,15 +85,22 @@ record Source(
         source = window(window);
       } else if (rel instanceof Join join && isPlain(join)) {
         source = join(join);
+      } else if (rel instanceof Correlate correlate && Passages.isPlain(correlate)) {
+        source = passages.lateral(correlate, trace(correlate.getLeft()));
+      } else if (rel instanceof Union union && union.all) {
+        source = passages.union(union, union.getInputs().stream().map(this::trace).toList());
+      } else if (rel instanceof Aggregate aggregate && Passages.isPlain(aggregate)) {
+        source = passages.keys(aggregate, trace(aggregate.getInput()));
       } else {
         source = opaque(input);
       }
-      return source;
+      return source.alsoColumns(input, like, operators);
     }
 
     private Source opaque(RelNode rel) {
       return new Source(
-          graph.columns(rel.getRowType()), value -> false, value -> false, extra -> rel);
+              graph.columns(rel.getRowType()), value -> false, value -> false, extra -> rel)
+          .alsoColumns(rel, like, operators);
     }
 
     /** Calcite has made a column of what it computes below a Window, so none need be added. */
@@ -203,5 +215,34 @@ record Source(
         right,
         join.getJoinType(),
         join.isSemiJoinDone());
+  }
+
+  /** Returns whether a value is a column, or can become one. */
+  boolean has(Expr value) {
+    return columns.contains(value) || offers.test(value);
+  }
+
+  /** Returns a source that can also be widened by values that are columns already. */
+  private Source alsoColumns(RelNode rel, RelNode like, Operators operators) {
+    return new Source(
+        columns,
+        offers,
+        wouldHold,
+        extra -> {
+          List<Expr> fresh =
+              extra.stream().filter(value -> !columns.contains(value)).distinct().toList();
+          RelNode wider = fresh.isEmpty() ? rel : widen.apply(fresh);
+          if (fresh.equals(extra)) {
+            return wider;
+          }
+          List<Expr> values = concat(columns, fresh);
+          List<Expr> read = new ExprGraph().columns(wider.getRowType());
+          List<Expr> projects =
+              concat(
+                  read.subList(0, columns.size()),
+                  extra.stream().map(value -> read.get(values.indexOf(value))).toList());
+          return new Layer(wider, read, null, projects, Columns.append(rel, extra))
+              .write(like, Columns.traitsAbove(wider, like), operators);
+        });
   }
 }

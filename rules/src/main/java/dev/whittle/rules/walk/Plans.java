@@ -119,4 +119,9 @@ public final class Plans {
   public static LogicalProject project(RelNode input, List<RexNode> columns, RelDataType rowType) {
     return LogicalProject.create(input, List.of(), columns, rowType);
   }
+
+  /** Copies a plan out of the planner, whose vertices change with each firing. */
+  public static RelNode outOfPlanner(RelNode vertex) {
+    return mapInputs(stripped(vertex), Plans::outOfPlanner);
+  }
 }

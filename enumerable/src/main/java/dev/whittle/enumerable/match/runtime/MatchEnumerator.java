@@ -34,6 +34,7 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
 
   private @Nullable Object[] rows = {};
   private long matchNumber;
+  private long matchesSoFar;
 
   /** The row of the present match that was put out last, or {@link History#NO_ROW} before one. */
   private int shown = NO_ROW;
@@ -63,6 +64,13 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
 
   /** Returns the first ORDER BY key, if there is a WITHIN. */
   public abstract @Nullable Long time(int row);
+
+  /** Makes room for what is kept of each row of a new partition. */
+  public abstract void forget(int rows);
+
+  public final long matchesSoFar() {
+    return matchesSoFar;
+  }
 
   public abstract Object[] startTally(int tally);
 
@@ -149,6 +157,7 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
           start++) {
         if (matcher.matchFrom(start)) {
           matchNumber++;
+          matchesSoFar++;
           shown = spec.allRows() ? start : Math.max(start, lastOfMatch());
           return true;
         }
@@ -160,6 +169,7 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
       rows = next;
       start = 0;
       matchNumber = 0;
+      forget(rows.length + 1);
       matcher.open(rows.length);
     }
   }

@@ -1,0 +1,192 @@
+package dev.whittle.enumerable.operator;
+
+import dev.whittle.enumerable.runtime.HeldLimits;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.adapter.enumerable.EnumerableNestedLoopJoin;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinInfo;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.apiguardian.api.API;
+
+/**
+ * Runs a join as generated Java, in one loop with the operators around it. A call that reads one
+ * side runs at most once for a row of that side.
+ */
+@API(status = API.Status.INTERNAL)
+public abstract class CompiledJoin extends Join implements EnumerableRel {
+  private static final Set<JoinRelType> TYPES =
+      Set.of(
+          JoinRelType.INNER,
+          JoinRelType.LEFT,
+          JoinRelType.RIGHT,
+          JoinRelType.FULL,
+          JoinRelType.SEMI,
+          JoinRelType.ANTI);
+
+  /** The hash of the keys is computed in one method. */
+  private static final int MAX_KEYS = 32;
+
+  private final ReusePolicy policy;
+  private final HeldLimits limits;
+
+  private CompiledJoin(
+      RelTraitSet traits,
+      RelNode left,
+      RelNode right,
+      RexNode condition,
+      JoinRelType type,
+      ReusePolicy policy,
+      HeldLimits limits) {
+    super(left.getCluster(), traits, List.of(), left, right, condition, Set.of(), type);
+    this.policy = policy;
+    this.limits = limits;
+  }
+
+  public static boolean supports(Join join) {
+    JoinInfo keys = join.analyzeCondition();
+    return TYPES.contains(join.getJoinType())
+        && join.getVariablesSet().isEmpty()
+        && keys.leftKeys.size() <= MAX_KEYS
+        && !new ExprGraph()
+            .read(join.getCondition(), new ExprGraph().columns(conditionRow(join)))
+            .isPinned()
+        && (join instanceof EnumerableNestedLoopJoin
+            || keys.pairs().stream()
+                .allMatch(
+                    key ->
+                        isHashable(
+                            typeOf(join.getLeft(), key.source),
+                            typeOf(join.getRight(), key.target))));
+  }
+
+  private static RelDataType conditionRow(Join join) {
+    return SqlValidatorUtil.createJoinType(
+        join.getCluster().getTypeFactory(),
+        join.getLeft().getRowType(),
+        join.getRight().getRowType(),
+        null,
+        List.of());
+  }
+
+  private static RelDataType typeOf(RelNode rel, int column) {
+    return rel.getRowType().getFieldList().get(column).getType();
+  }
+
+  private static boolean isHashable(RelDataType left, RelDataType right) {
+    return (left.getSqlTypeName() == right.getSqlTypeName()
+            || SqlTypeUtil.inCharFamily(left)
+            || (SqlTypeUtil.isIntType(left) && SqlTypeUtil.isIntType(right)))
+        && Stream.of(left, right)
+            .map(RelDataType::getCollation)
+            .allMatch(collation -> collation == null || collation.getCollator() == null);
+  }
+
+  /** Implements a join that {@link #supports} by a nested loop. */
+  public static Join loop(Join join, ReusePolicy policy, HeldLimits limits) {
+    return new CompiledNestedLoopJoin(
+        join.getTraitSet(),
+        join.getLeft(),
+        join.getRight(),
+        join.getCondition(),
+        join.getJoinType(),
+        policy,
+        limits);
+  }
+
+  /**
+   * Implements a join that {@link #supports} by hashing.
+   *
+   * @param waitsForLeft whether the right side runs only once the left has given a row
+   */
+  public static Join hash(
+      Join join, RelNode left, RelNode right, boolean waitsForLeft, ReusePolicy policy) {
+    return new CompiledHashJoin(
+        join.getTraitSet(),
+        left,
+        right,
+        join.getCondition(),
+        join.getJoinType(),
+        policy,
+        waitsForLeft);
+  }
+
+  final ReusePolicy policy() {
+    return policy;
+  }
+
+  final HeldLimits limits() {
+    return limits;
+  }
+
+  @Override
+  public final Result implement(EnumerableRelImplementor implementor, Prefer prefer) {
+    return LaneGenerator.implement(this, implementor, prefer);
+  }
+
+  static final class CompiledHashJoin extends CompiledJoin {
+    private final boolean waitsForLeft;
+
+    private CompiledHashJoin(
+        RelTraitSet traits,
+        RelNode left,
+        RelNode right,
+        RexNode condition,
+        JoinRelType type,
+        ReusePolicy policy,
+        boolean waitsForLeft) {
+      super(traits, left, right, condition, type, policy, HeldLimits.DEFAULT);
+      this.waitsForLeft = waitsForLeft;
+    }
+
+    boolean waitsForLeft() {
+      return waitsForLeft;
+    }
+
+    @Override
+    public Join copy(
+        RelTraitSet traits,
+        RexNode condition,
+        RelNode left,
+        RelNode right,
+        JoinRelType type,
+        boolean isSemiJoinDone) {
+      return new CompiledHashJoin(traits, left, right, condition, type, policy(), waitsForLeft);
+    }
+  }
+
+  private static final class CompiledNestedLoopJoin extends CompiledJoin {
+    CompiledNestedLoopJoin(
+        RelTraitSet traits,
+        RelNode left,
+        RelNode right,
+        RexNode condition,
+        JoinRelType type,
+        ReusePolicy policy,
+        HeldLimits limits) {
+      super(traits, left, right, condition, type, policy, limits);
+    }
+
+    @Override
+    public Join copy(
+        RelTraitSet traits,
+        RexNode condition,
+        RelNode left,
+        RelNode right,
+        JoinRelType type,
+        boolean isSemiJoinDone) {
+      return new CompiledNestedLoopJoin(traits, left, right, condition, type, policy(), limits());
+    }
+  }
+}

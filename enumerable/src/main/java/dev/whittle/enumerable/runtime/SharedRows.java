@@ -1,0 +1,172 @@
+package dev.whittle.enumerable.runtime;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.linq4j.AbstractEnumerable;
+import org.apache.calcite.linq4j.DelegatingEnumerator;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.linq4j.function.Function0;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one sub-plan that an execution reads at several places. The first reader keeps them
+ * for the others.
+ */
+@API(status = API.Status.INTERNAL)
+public final class SharedRows {
+  private final boolean isDeterministic;
+  private final long limit;
+  private final List<@Nullable Object> rows = new ArrayList<>();
+  private long bytes;
+  private @Nullable Enumerator<?> source;
+  private boolean isComplete;
+  private boolean isTooLarge;
+
+  public SharedRows(boolean isDeterministic, long limit) {
+    this.isDeterministic = isDeterministic;
+    this.limit = limit;
+  }
+
+  /**
+   * Returns the rows, given a way to compute them.
+   *
+   * @param readsAll whether the reader is sure to go to their end
+   */
+  public Enumerable<?> or(Function0<Enumerable<?>> compute, boolean readsAll) {
+    return new AbstractEnumerable<@Nullable Object>() {
+      @Override
+      public Enumerator<@Nullable Object> enumerator() {
+        return new Reader(compute, readsAll);
+      }
+    };
+  }
+
+  /** Returns the result of a query, which closes what its readers have left open. */
+  public Enumerable<?> closedWith(Enumerable<?> result) {
+    return new AbstractEnumerable<@Nullable Object>() {
+      @Override
+      @SuppressWarnings("unchecked")
+      public Enumerator<@Nullable Object> enumerator() {
+        return new DelegatingEnumerator<>((Enumerator<@Nullable Object>) result.enumerator()) {
+          @Override
+          public void close() {
+            super.close();
+            closeSource();
+          }
+        };
+      }
+    };
+  }
+
+  private void closeSource() {
+    if (source != null) {
+      source.close();
+      source = null;
+    }
+  }
+
+  private void keep(@Nullable Object row) {
+    bytes += HeldLimits.sizeOf(row);
+    // A table may fill the same array again.
+    rows.add(row instanceof Object[] fields ? fields.clone() : row);
+    if (bytes > limit && !isDeterministic) {
+      HeldLimits.refuse(limit);
+    }
+    isTooLarge = bytes > limit;
+  }
+
+  /**
+   * Reads the kept rows. Deterministic ones may yet outgrow the limit, and might then come in
+   * another order, so while another reader is still keeping them, this one either has them finished
+   * or computes its own.
+   */
+  private final class Reader implements Enumerator<@Nullable Object> {
+    private final Function0<Enumerable<?>> compute;
+    private @Nullable Enumerator<?> own;
+    private boolean keeps;
+    private int next;
+    private @Nullable Object current;
+
+    private final boolean readsAll;
+
+    Reader(Function0<Enumerable<?>> compute, boolean readsAll) {
+      this.compute = compute;
+      this.readsAll = readsAll;
+    }
+
+    @Override
+    public boolean moveNext() {
+      if (next == 0 && own == null && isDeterministic && !isComplete) {
+        start();
+      }
+      if (keeps && isTooLarge && own == null && next == rows.size()) {
+        // This reader goes on alone.
+        own = source;
+        source = null;
+        rows.clear();
+      }
+      if (own != null) {
+        return own.moveNext();
+      }
+      if (next == rows.size() && !pull()) {
+        return false;
+      }
+      current = rows.get(next++);
+      return true;
+    }
+
+    private void start() {
+      keeps = source == null && !isTooLarge;
+      boolean finishes = !keeps && readsAll;
+      while (finishes && !isTooLarge) {
+        finishes = pull();
+      }
+      if (!keeps && !isComplete) {
+        own = compute.apply().enumerator();
+      }
+    }
+
+    private boolean pull() {
+      if (isComplete) {
+        return false;
+      }
+      if (source == null) {
+        source = compute.apply().enumerator();
+      }
+      isComplete = !source.moveNext();
+      if (isComplete) {
+        closeSource();
+        return false;
+      }
+      keep(source.current());
+
+      return true;
+    }
+
+    @Override
+    public @Nullable Object current() {
+      return own != null ? own.current() : current;
+    }
+
+    @Override
+    public void reset() {
+      close();
+    }
+
+    @Override
+    public void close() {
+      if (own != null) {
+        own.close();
+      } else if (keeps && !isComplete) {
+        closeSource();
+        rows.clear();
+        bytes = 0;
+      }
+      own = null;
+      keeps = false;
+      next = 0;
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package dev.whittle.rules.reuse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprBuilder;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Mutation;
+import dev.whittle.rex.ReusePolicy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries values from the padded side of an outer join. A call may turn NULL into a value, so where
+ * all that it reads is NULL, it runs on NULL literals, which an engine does once.
+ */
+final class PaddedValues {
+  private PaddedValues() {}
+
+  /**
+   * Returns the layer over a wider join, and adds the calls that it no longer runs to {@code
+   * carried}. Returns null if there are none.
+   */
+  static @Nullable Layer carry(
+      Layer layer,
+      Join join,
+      Source.Tracer tracer,
+      ExprGraph graph,
+      ReusePolicy policy,
+      List<Expr> carried) {
+    int width = join.getLeft().getRowType().getFieldCount();
+    RexBuilder rex = join.getCluster().getRexBuilder();
+    ExprBuilder builder = new ExprBuilder(graph, rex);
+    for (int side = 0; side < 2; side++) {
+      if (!(side == 0
+          ? join.getJoinType().generatesNullsOnLeft()
+          : join.getJoinType().generatesNullsOnRight())) {
+        continue;
+      }
+      List<Expr> own =
+          side == 0 ? layer.inputs().subList(0, width) : Util.skip(layer.inputs(), width);
+      Source source = tracer.trace(join.getInput(side));
+      Map<Expr, Expr> values = graph.replace(layer.roots(), ExprGraph.pairs(own, source.columns()));
+      Predicate<Expr> isCarried =
+          use ->
+              use.template() instanceof RexCall
+                  && use.isStable()
+                  && !use.isConstant()
+                  && policy.isCostly(use, leaf -> false)
+                  && policy.canKeep(use)
+                  && policy.canHold(use.type())
+                  && !Mutation.isMutable(use.type())
+                  && source.has(requireNonNull(values.get(use)));
+      Expr.postOrder(layer.roots(), isCarried).stream().filter(isCarried).forEach(carried::add);
+      if (carried.isEmpty()) {
+        continue;
+      }
+      RelNode wider = source.widen().apply(carried.stream().map(values::get).toList());
+      Join rebuilt =
+          side == 0
+              ? Source.over(join, wider, join.getRight())
+              : Source.over(join, join.getLeft(), wider);
+      int first = side == 0 ? width : layer.inputs().size();
+      List<Expr> added = graph.columns(rebuilt.getRowType()).subList(first, first + carried.size());
+      Map<Expr, Expr> nulls = new HashMap<>();
+      own.forEach(
+          column -> nulls.put(column, builder.constant(rex.makeNullLiteral(column.type()))));
+      Map<Expr, Expr> reads = new HashMap<>();
+      for (Expr use : carried) {
+        Expr allNull =
+            builder.and(
+                Expr.postOrder(List.of(use)).stream()
+                    .filter(own::contains)
+                    .map(column -> builder.test(SqlStdOperatorTable.IS_NULL, column))
+                    .toList());
+        reads.put(
+            use,
+            builder.call(
+                use.type(),
+                SqlStdOperatorTable.CASE,
+                List.of(
+                    allNull,
+                    graph.rewrite(List.of(use), nulls).get(0),
+                    added.get(carried.indexOf(use)))));
+      }
+      List<Expr> row = new ArrayList<>(layer.inputs());
+      row.addAll(first, added);
+      Layer reading = layer.replace(graph, reads);
+      return new Layer(rebuilt, row, reading.condition(), reading.projects(), layer.rowType());
+    }
+    return null;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.whittle.rules.reuse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.walk.Plans;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.rules.TransformationRule;
+import org.apiguardian.api.API;
+import org.immutables.value.Value;
+
+/**
+ * Has a deterministic sub-plan with a costly call computed once, if it stands at several places or
+ * under a Correlate's right side.
+ *
+ * <pre>
+ * Union                          Union
+ *   Aggregate MIN(x)               Aggregate MIN(x)
+ *     Project x := f(a)     =&gt;       SharedPlan 1: Project x := f(a)
+ *   Aggregate MAX(x)               Aggregate MAX(x)
+ *     Project x := f(a)              SharedPlan 1: Project x := f(a)
+ * </pre>
+ *
+ * <ul>
+ *   <li>The places have equal plans, or begin with the same calls on equal inputs. So no call runs
+ *       on a new row, and the rule belongs after all that pushes filters down.
+ *   <li>The sub-plan reads no outer row, and gives no object that can change.
+ * </ul>
+ *
+ * <p>It matches the root, in Hep, and ends because it leaves alone a plan in which it has fired.
+ * The engine must implement {@link SharedPlan}.
+ */
+@Value.Enclosing
+public final class SubPlanShareRule extends RelRule<SubPlanShareRule.Config>
+    implements TransformationRule {
+  private SubPlanShareRule(Config config) {
+    super(config);
+  }
+
+  @Override
+  public boolean matches(RelOptRuleCall call) {
+    return call.getPlanner() instanceof HepPlanner hep
+        && call.rel(0).equals(Plans.stripped(requireNonNull(hep.getRoot())));
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    RelNode plan = Plans.outOfPlanner(call.rel(0));
+    RelNode shared = share(plan);
+    if (!shared.equals(plan)) {
+      call.transformTo(shared);
+    }
+  }
+
+  /** Applies the rule without a planner. Returns {@code plan} itself if it does not fire. */
+  @API(status = API.Status.INTERNAL)
+  public RelNode share(RelNode plan) {
+    if (Plans.contains(plan, rel -> rel instanceof SharedPlan shared && shared.isDeterministic())) {
+      return plan;
+    }
+    return new Places(this, config.policy(), plan).share(plan, 1);
+  }
+
+  /** Rule configuration. */
+  @Value.Immutable
+  public interface Config extends PolicyConfig {
+    Config DEFAULT =
+        ImmutableSubPlanShareRule.Config.builder()
+            .operandSupplier(b -> b.operand(RelNode.class).anyInputs())
+            .build();
+
+    /** Sets {@link #policy()}. */
+    Config withPolicy(ReusePolicy policy);
+
+    @Override
+    default SubPlanShareRule toRule() {
+      return new SubPlanShareRule(this);
+    }
+  }
+}

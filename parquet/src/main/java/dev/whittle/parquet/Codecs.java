@@ -20,14 +20,20 @@ import org.xerial.snappy.Snappy;
 final class Codecs implements CompressionCodecFactory {
   private static final Map<CompressionCodecName, Codec> CODECS =
       Map.of(
-          CompressionCodecName.UNCOMPRESSED, (page, size) -> page,
-          CompressionCodecName.SNAPPY, (page, size) -> Snappy.uncompress(page),
-          CompressionCodecName.ZSTD, (page, size) -> Zstd.decompress(page, size),
-          CompressionCodecName.LZ4_RAW, Codecs::lz4,
+          CompressionCodecName.UNCOMPRESSED,
+          (page, size) -> page,
+          CompressionCodecName.SNAPPY,
+          (page, size) -> Snappy.uncompress(page),
+          CompressionCodecName.ZSTD,
+          (page, size) -> Zstd.decompress(page, size),
+          CompressionCodecName.LZ4_RAW,
+          Codecs::lz4,
+          CompressionCodecName.LZ4,
+          Codecs::olderLz4,
           CompressionCodecName.GZIP,
-              (page, size) -> drain(new GZIPInputStream(new ByteArrayInputStream(page))),
+          (page, size) -> drain(new GZIPInputStream(new ByteArrayInputStream(page))),
           CompressionCodecName.BROTLI,
-              (page, size) -> drain(new BrotliInputStream(new ByteArrayInputStream(page))));
+          (page, size) -> drain(new BrotliInputStream(new ByteArrayInputStream(page))));
 
   static boolean supports(CompressionCodecName name) {
     return CODECS.containsKey(name);
@@ -37,6 +43,30 @@ final class Codecs implements CompressionCodecFactory {
     byte[] plain = new byte[size];
     int length = new Lz4Decompressor().decompress(page, 0, page.length, plain, 0, size);
     return length == size ? plain : Arrays.copyOf(plain, length);
+  }
+
+  /**
+   * Hadoop's writers put this codec's blocks in frames, and older ones of Arrow wrote one bare
+   * block. Only the bytes tell which.
+   */
+  private static byte[] olderLz4(byte[] page, int size) {
+    try {
+      byte[] plain = new byte[size];
+      ByteBuffer frames = ByteBuffer.wrap(page);
+      for (int done = 0; done < size; ) {
+        // A frame has its plain size, and then blocks, each after its own size.
+        for (int end = done + frames.getInt(); done < end; ) {
+          int length = frames.getInt();
+          done +=
+              new Lz4Decompressor()
+                  .decompress(page, frames.position(), length, plain, done, size - done);
+          frames.position(frames.position() + length);
+        }
+      }
+      return frames.hasRemaining() ? lz4(page, size) : plain;
+    } catch (RuntimeException notFramed) {
+      return lz4(page, size);
+    }
   }
 
   private static byte[] drain(InputStream stream) throws IOException {

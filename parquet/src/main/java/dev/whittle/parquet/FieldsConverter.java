@@ -12,23 +12,37 @@ import org.jspecify.annotations.Nullable;
 final class FieldsConverter extends GroupConverter {
   private final Converter[] converters;
   private final int[] repeated;
+  private final int width;
   private final Consumer<@Nullable Object[]> sink;
   private @Nullable Object[] values = {};
 
+  /**
+   * Takes the place of each field among {@code width} values. One whose place is past them is read
+   * and dropped.
+   */
   @SuppressWarnings({"unchecked", "NullAway"}) // start() puts a list in each repeated field
-  FieldsConverter(List<Shape> fields, Consumer<@Nullable Object[]> sink) {
+  FieldsConverter(
+      List<Shape> fields, List<Integer> places, int width, Consumer<@Nullable Object[]> sink) {
     this.sink = sink;
+    this.width = width;
     this.converters = new Converter[fields.size()];
     this.repeated =
         IntStream.range(0, fields.size())
             .filter(index -> fields.get(index) instanceof Shape.Repeated)
+            .map(places::get)
+            .filter(place -> place < width)
             .toArray();
     for (int i = 0; i < converters.length; i++) {
-      int index = i;
+      int place = places.get(i);
       converters[i] =
-          fields.get(i) instanceof Shape.Repeated
-              ? fields.get(i).converter(value -> ((List<Object>) values[index]).add(value))
-              : fields.get(i).converter(value -> values[index] = value);
+          fields
+              .get(i)
+              .converter(
+                  place == width
+                      ? value -> {}
+                      : fields.get(i) instanceof Shape.Repeated
+                          ? value -> ((List<Object>) values[place]).add(value)
+                          : value -> values[place] = value);
     }
   }
 
@@ -39,9 +53,9 @@ final class FieldsConverter extends GroupConverter {
 
   @Override
   public void start() {
-    values = new Object[converters.length];
-    for (int index : repeated) {
-      values[index] = new ArrayList<>();
+    values = new Object[width];
+    for (int place : repeated) {
+      values[place] = new ArrayList<>();
     }
   }
 

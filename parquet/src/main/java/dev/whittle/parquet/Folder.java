@@ -6,7 +6,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Finds the files of a table. */
@@ -22,10 +25,18 @@ final class Folder {
       return List.of(path);
     }
     try (Stream<Path> all = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
-      List<Path> files =
-          all.filter(file -> !Files.isDirectory(file) && !isBookkeeping(path.relativize(file)))
-              .sorted()
-              .toList();
+      Stream.iterate(path.toRealPath().getParent(), Objects::nonNull, Path::getParent)
+          .forEach(above -> refuseTableFormat(above, path));
+      List<Path> files = new ArrayList<>();
+      for (Path entry :
+          all.filter(entry -> !isBookkeeping(path.relativize(entry))).sorted().toList()) {
+        BasicFileAttributes attributes = Files.readAttributes(entry, BasicFileAttributes.class);
+        if (attributes.isDirectory()) {
+          refuseTableFormat(entry, path);
+        } else if (attributes.size() > 0) {
+          files.add(entry);
+        }
+      }
       if (files.isEmpty()) {
         throw new ParquetFileException(path, "the folder has no Parquet files");
       }
@@ -35,10 +46,30 @@ final class Folder {
     }
   }
 
-  /** Writers leave such things as {@code _SUCCESS} and {@code .part-0.crc} beside the data. */
+  private static void refuseTableFormat(Path folder, Path table) {
+    String[] snapshots =
+        folder.resolve("metadata").toFile().list((parent, name) -> name.contains(".metadata.json"));
+    String format =
+        Files.isDirectory(folder.resolve("_delta_log"))
+            ? "Delta"
+            : Files.isDirectory(folder.resolve(".hoodie"))
+                ? "Hudi"
+                : snapshots != null && snapshots.length > 0 ? "Iceberg" : null;
+    if (format != null) {
+      throw new ParquetFileException(
+          table,
+          "%s tables are not supported: the files of %s include deleted and old rows"
+              .formatted(format, folder.equals(table) ? "this one" : folder));
+    }
+  }
+
+  /**
+   * Writers leave such things as {@code _SUCCESS} and {@code .part-0.crc} beside the data. A
+   * partition's key may begin with an underscore.
+   */
   private static boolean isBookkeeping(Path relative) {
     return Streams.stream(relative)
         .map(Path::toString)
-        .anyMatch(name -> name.startsWith(".") || name.startsWith("_"));
+        .anyMatch(name -> name.startsWith(".") || (name.startsWith("_") && !name.contains("=")));
   }
 }

@@ -3,33 +3,41 @@ package dev.whittle.parquet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.Throwables;
+import dev.whittle.rules.scan.Batch;
+import dev.whittle.rules.scan.LeafFilter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.Iterator;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
-import org.apache.calcite.rel.type.RelDataType;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.apache.parquet.CorruptDeltaByteArrays;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.filter2.columnindex.RowRanges;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.io.ColumnIOFactory;
-import org.apache.parquet.io.MessageColumnIO;
-import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** One open file. Whatever goes wrong in it comes out as a {@link ParquetFileException}. */
-final class ParquetFile implements AutoCloseable {
+/**
+ * One file, whose footer has been read. Whatever goes wrong in it comes out as a {@link
+ * ParquetFileException}.
+ */
+final class ParquetFile {
   private static final String MAGIC = "PAR1";
   private static final String ENCRYPTED_MAGIC = "PARE";
 
@@ -37,22 +45,24 @@ final class ParquetFile implements AutoCloseable {
   private final ParquetFileReader reader;
   private final Shape.Struct row;
 
-  private ParquetFile(Path path, ParquetFileReader reader) {
+  private final CountingFile bytes;
+
+  private ParquetFile(Path path, CountingFile bytes, ParquetFileReader reader) {
+    this.bytes = bytes;
     this.path = path;
     this.reader = reader;
     this.row = Shapes.struct(reader.getFileMetaData().getSchema());
   }
 
   static ParquetFile open(Path path, LongAdder bytesRead) {
-    try {
+    try (CountingFile bytes = new CountingFile(path, bytesRead)) {
       checkMagic(path);
       ParquetReadOptions options =
           ParquetReadOptions.builder(new PlainParquetConfiguration())
               .withCodecFactory(new Codecs())
               .usePageChecksumVerification()
               .build();
-      return new ParquetFile(
-          path, ParquetFileReader.open(new CountingFile(path, bytesRead), options));
+      return new ParquetFile(path, bytes, ParquetFileReader.open(bytes, options));
     } catch (IOException | RuntimeException e) {
       throw failure(path, e);
     }
@@ -84,50 +94,35 @@ final class ParquetFile implements AutoCloseable {
     return new String(bytes.array(), ISO_8859_1);
   }
 
-  Shape.Struct row() {
-    return row;
+  Column column() {
+    return row.column("", path.toString());
+  }
+
+  MessageType schema() {
+    return reader.getFileMetaData().getSchema();
   }
 
   long rowCount() {
     return reader.getRecordCount();
   }
 
-  /** Checks that the file has the same leaves as another, in any order. */
-  void checkColumns(Shape.Struct expected, String other) {
-    Map<String, String> theirs = new TreeMap<>();
-    Map<String, String> ours = new TreeMap<>();
-    expected.addLeaves("", theirs);
-    row.addLeaves("", ours);
-    theirs.forEach(
-        (leaf, type) -> {
-          String own = ours.remove(leaf);
-          if (!type.equals(own)) {
-            throw new ParquetFileException(
-                path,
-                "column %s is %s here, but %s in %s"
-                    .formatted(leaf, Objects.requireNonNullElse(own, "missing"), type, other));
-          }
-        });
-    if (!ours.isEmpty()) {
-      throw new ParquetFileException(
-          path, "column " + Collections.min(ours.keySet()) + " is missing in " + other);
-    }
-  }
-
-  /** Returns the rows, with the fields of {@code rowType}. A file is read once. */
-  Iterator<@Nullable Object[]> rows(RelDataType rowType) {
+  /**
+   * Returns a step that fills {@code batch} with the next rows, and says whether there were any. A
+   * file is read once.
+   *
+   * @param constants the values of the columns that its folders give
+   */
+  BooleanSupplier fill(
+      Batch batch, Map<String, @Nullable Object> constants, List<LeafFilter> filters) {
     try {
-      return new Rows(row.narrow(rowType));
+      return new Groups(
+          batch,
+          Leaf.of(row, batch, constants),
+          filters.stream()
+              .filter(filter -> !constants.containsKey(filter.path().get(0)))
+              .map(filter -> Skipping.of(filter, row))
+              .toList());
     } catch (RuntimeException e) {
-      throw failure(path, e);
-    }
-  }
-
-  @Override
-  public void close() {
-    try {
-      reader.close();
-    } catch (IOException e) {
       throw failure(path, e);
     }
   }
@@ -155,55 +150,105 @@ final class ParquetFile implements AutoCloseable {
   }
 
   /** Reads one row group at a time. */
-  private final class Rows implements Iterator<@Nullable Object[]> {
-    private final MessageColumnIO columns;
-    private final RowMaterializer materializer;
-    private long leftInFile = rowCount();
-    private long leftInGroup;
-    private @Nullable RecordReader<@Nullable Object[]> group;
+  private final class Groups implements BooleanSupplier {
+    /**
+     * Choosing pages takes the slower reader, so it must spare this many rows for each that is
+     * read.
+     */
+    private static final int WORTH_CHOOSING = 4;
 
-    Rows(Shape.Struct wanted) {
-      MessageType stored = reader.getFileMetaData().getSchema();
-      MessageType requested = new MessageType(stored.getName(), wanted.stored().getFields());
-      checkCodecs(requested);
-      reader.setRequestedSchema(requested);
-      columns =
-          new ColumnIOFactory(reader.getFileMetaData().getCreatedBy())
-              .getColumnIO(requested, stored);
-      materializer = new RowMaterializer(wanted);
+    private final Batch batch;
+    private final List<Leaf> leaves;
+    private final List<Skipping> filters;
+    private final List<Leaf.Reader> readers = new ArrayList<>();
+    private final Set<ColumnPath> paths;
+    private int nextGroup;
+    private long leftInGroup;
+
+    Groups(Batch batch, List<Leaf> leaves, List<Skipping> filters) {
+      this.batch = batch;
+      this.leaves = leaves;
+      this.filters = filters;
+      List<ColumnDescriptor> columns =
+          leaves.stream().flatMap(leaf -> leaf.schema().getColumns().stream()).toList();
+      this.paths =
+          columns.stream()
+              .map(column -> ColumnPath.get(column.getPath()))
+              .collect(Collectors.toSet());
+      reader.setRequestedSchema(columns);
     }
 
-    private void checkCodecs(MessageType requested) {
-      for (BlockMetaData block : reader.getRowGroups()) {
-        for (ColumnChunkMetaData chunk : block.getColumns()) {
-          if (requested.containsPath(chunk.getPath().toArray())
-              && !Codecs.supports(chunk.getCodec())) {
-            throw new ParquetFileException(
-                path,
-                "the " + chunk.getCodec() + " codec is not supported; write with ZSTD or SNAPPY");
-          }
+    @Override
+    public boolean getAsBoolean() {
+      try (bytes) {
+        while (leftInGroup == 0 && nextGroup < reader.getRowGroups().size()) {
+          open(nextGroup++);
         }
+        batch.setSize((int) Math.min(leftInGroup, batch.row().nulls().length));
+        leftInGroup -= batch.size();
+        for (Leaf.Reader leaf : readers) {
+          leaf.read(batch.size());
+        }
+        return batch.size() > 0;
+      } catch (IOException | RuntimeException e) {
+        throw failure(path, e);
       }
     }
 
-    @Override
-    public boolean hasNext() {
-      return leftInFile > 0;
+    private void open(int index) throws IOException {
+      BlockMetaData group = reader.getRowGroups().get(index);
+      readers.clear();
+      if (group.getRowCount() == 0 || !filters.stream().allMatch(filter -> filter.mayPass(group))) {
+        return;
+      }
+      List<ColumnChunkMetaData> chunks =
+          group.getColumns().stream().filter(chunk -> paths.contains(chunk.getPath())).toList();
+      chunks.forEach(this::checkCodec);
+      RowRanges chosen =
+          chunks.stream().allMatch(chunk -> chunk.getOffsetIndexReference() != null)
+              ? fewestPages(group)
+              : null;
+      leftInGroup = chosen == null ? group.getRowCount() : chosen.rowCount();
+      if (leaves.isEmpty() || leftInGroup == 0) {
+        return;
+      }
+      PageReadStore pages =
+          chosen == null ? reader.readRowGroup(index) : reader.readFilteredRowGroup(index, chosen);
+      // Old writers let such a page depend on the one before.
+      boolean isDirect =
+          chosen == null
+              && !CorruptDeltaByteArrays.requiresSequentialReads(
+                  reader.getFileMetaData().getCreatedBy(),
+                  chunks.stream()
+                          .anyMatch(
+                              chunk -> chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY))
+                      ? Encoding.DELTA_BYTE_ARRAY
+                      : Encoding.PLAIN);
+      for (Leaf leaf : leaves) {
+        readers.add(
+            isDirect && leaf.shape() instanceof Scalar scalar && leaf.target() != null
+                ? new ScalarReader(leaf, scalar, leaf.target(), pages)
+                : leaf.assembling(pages, reader.getFileMetaData()));
+      }
     }
 
-    @Override
-    public @Nullable Object[] next() {
-      try {
-        while (group == null || leftInGroup == 0) {
-          PageReadStore pages = reader.readNextRowGroup();
-          leftInGroup = pages.getRowCount();
-          group = columns.getRecordReader(pages, materializer);
+    private @Nullable RowRanges fewestPages(BlockMetaData group) throws IOException {
+      RowRanges fewest = null;
+      for (Skipping filter : filters) {
+        RowRanges rows = filter.pages(group, reader);
+        if (rows != null
+            && rows.rowCount()
+                <= (fewest == null ? group.getRowCount() / WORTH_CHOOSING : fewest.rowCount())) {
+          fewest = rows;
         }
-        leftInGroup--;
-        leftInFile--;
-        return group.read();
-      } catch (IOException | RuntimeException e) {
-        throw failure(path, e);
+      }
+      return fewest;
+    }
+
+    private void checkCodec(ColumnChunkMetaData chunk) {
+      if (!Codecs.supports(chunk.getCodec())) {
+        throw new ParquetFileException(
+            path, "the " + chunk.getCodec() + " codec is not supported; write with ZSTD or SNAPPY");
       }
     }
   }

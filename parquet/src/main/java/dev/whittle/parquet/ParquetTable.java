@@ -1,10 +1,15 @@
 package dev.whittle.parquet;
 
 import com.google.common.collect.ImmutableList;
-import dev.whittle.rules.scan.NestedTable;
+import dev.whittle.rules.scan.Batch;
+import dev.whittle.rules.scan.BatchTable;
+import dev.whittle.rules.scan.LeafFilter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.AbstractEnumerable;
 import org.apache.calcite.linq4j.Enumerable;
@@ -19,6 +24,8 @@ import org.apache.calcite.schema.Statistic;
 import org.apache.calcite.schema.Statistics;
 import org.apache.calcite.schema.TranslatableTable;
 import org.apache.calcite.schema.impl.AbstractTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,35 +36,42 @@ import org.jspecify.annotations.Nullable;
  * rootSchema.add("ORDERS", ParquetTable.open(Path.of("orders.parquet")));
  * }</pre>
  */
-public final class ParquetTable extends AbstractTable implements NestedTable, TranslatableTable {
+public final class ParquetTable extends AbstractTable implements BatchTable, TranslatableTable {
+  /** A batch of a few columns fits the processor's cache. */
+  private static final int BATCH_ROWS = 1_024;
+
   private final List<Path> files;
-  private final Shape.Struct row;
+  private final Column stored;
+  private final Partitions partitions;
   private final long rowCount;
   private final LongAdder bytesRead = new LongAdder();
 
-  private ParquetTable(List<Path> files) {
-    this.files = files;
-    long rows;
-    try (ParquetFile first = ParquetFile.open(files.get(0), bytesRead)) {
-      row = first.row();
-      rows = first.rowCount();
-    }
-    for (Path path : files.subList(1, files.size())) {
-      try (ParquetFile file = ParquetFile.open(path, bytesRead)) {
-        file.checkColumns(row, files.get(0).toString());
-        rows += file.rowCount();
+  private ParquetTable(Path root) {
+    this.files = Folder.files(root);
+    Column merged = Column.leaf("", SqlTypeName.NULL, "");
+    MessageType previous = null;
+    long rows = 0;
+    for (Path path : files) {
+      ParquetFile file = ParquetFile.open(path, bytesRead);
+      if (!file.schema().equals(previous)) {
+        merged = merged.merge(file.column(), "", /* mayGrow= */ true);
       }
+      previous = file.schema();
+      rows += file.rowCount();
     }
-    rowCount = rows;
+    this.stored = merged;
+    this.partitions = new Partitions(root, files, merged.partNames());
+    this.rowCount = rows;
   }
 
   /**
    * Opens a file, or the files in and under a folder, and reads their footers.
    *
-   * @throws ParquetFileException if a file cannot be read, or the files differ in their columns
+   * @throws ParquetFileException if a file cannot be read, or two files have a column of types that
+   *     do not merge
    */
   public static ParquetTable open(Path fileOrFolder) {
-    return new ParquetTable(Folder.files(fileOrFolder));
+    return new ParquetTable(fileOrFolder);
   }
 
   /** Returns how many bytes this table has read from its files so far, footers included. */
@@ -67,7 +81,9 @@ public final class ParquetTable extends AbstractTable implements NestedTable, Tr
 
   @Override
   public RelDataType getRowType(RelDataTypeFactory types) {
-    return row.rowType(types);
+    return stored
+        .withParts(Stream.concat(stored.parts().stream(), partitions.columns().stream()).toList())
+        .rowType(types);
   }
 
   @Override
@@ -82,10 +98,16 @@ public final class ParquetTable extends AbstractTable implements NestedTable, Tr
 
   @Override
   public Enumerable<@Nullable Object[]> scan(DataContext root, RelDataType rowType) {
+    return BatchTable.super.scan(root, rowType);
+  }
+
+  @Override
+  public Enumerable<Batch> batches(
+      DataContext root, RelDataType rowType, List<LeafFilter> filters) {
     return new AbstractEnumerable<>() {
       @Override
-      public Enumerator<@Nullable Object[]> enumerator() {
-        return new RowEnumerator(files, row, rowType, bytesRead);
+      public Enumerator<Batch> enumerator() {
+        return new Batches(new Batch(rowType, (int) Math.min(rowCount + 1, BATCH_ROWS)), filters);
       }
     };
   }
@@ -101,5 +123,52 @@ public final class ParquetTable extends AbstractTable implements NestedTable, Tr
         context.getCluster(),
         RelOptTableImpl.create(table.getRelOptSchema(), table.getRowType(), this, names),
         context.getTableHints());
+  }
+
+  /** Reads the files in turn. None is open between two batches. */
+  private final class Batches implements Enumerator<Batch> {
+    private final Batch batch;
+    private final List<LeafFilter> filters;
+    private int nextFile;
+    private BooleanSupplier fill = () -> false;
+
+    Batches(Batch batch, List<LeafFilter> filters) {
+      this.batch = batch;
+      this.filters = filters;
+    }
+
+    @Override
+    public boolean moveNext() {
+      while (!fill.getAsBoolean()) {
+        close();
+        if (nextFile == files.size()) {
+          return false;
+        }
+        Path path = files.get(nextFile++);
+        Map<String, @Nullable Object> constants = partitions.of(path);
+        if (Partitions.mayPass(constants, filters)) {
+          ParquetFile file = ParquetFile.open(path, bytesRead);
+          Column unused = stored.merge(file.column(), "", /* mayGrow= */ false);
+          fill = file.fill(batch, constants, filters);
+        }
+      }
+      return true;
+    }
+
+    @Override
+    public Batch current() {
+      return batch;
+    }
+
+    @Override
+    public void reset() {
+      close();
+      nextFile = 0;
+    }
+
+    @Override
+    public void close() {
+      fill = () -> false;
+    }
   }
 }

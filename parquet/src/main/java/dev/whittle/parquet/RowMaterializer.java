@@ -10,7 +10,8 @@ final class RowMaterializer extends RecordMaterializer<@Nullable Object[]> {
   private @Nullable Object[] row = {};
 
   RowMaterializer(Shape.Struct shape) {
-    root = new FieldsConverter(shape.fields(), values -> row = values);
+    root =
+        new FieldsConverter(shape.fields(), shape.places(), shape.width(), values -> row = values);
   }
 
   @Override

@@ -1,10 +1,11 @@
 package dev.whittle.parquet;
 
-import java.util.Map;
+import java.math.RoundingMode;
 import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.Converter;
@@ -17,37 +18,75 @@ import org.jspecify.annotations.Nullable;
  * A leaf.
  *
  * @param decode turns a stored value into the one that Calcite's generated code reads
+ * @param decodeInteger does the same without a box, if both are integers; otherwise null
  */
-record Scalar(PrimitiveType stored, SqlTypeName typeName, UnaryOperator<Object> decode)
+record Scalar(
+    PrimitiveType stored,
+    SqlTypeName typeName,
+    UnaryOperator<Object> decode,
+    @Nullable LongUnaryOperator decodeInteger)
     implements Shape {
-  /** Calcite keeps times in milliseconds. */
-  private static final int TIME_DIGITS = 3;
-
   private static final int UNSIGNED_LONG_DIGITS = 20;
 
-  @Override
-  public RelDataType sqlType(RelDataTypeFactory types) {
-    if (stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal) {
-      return types.createSqlType(typeName, decimal.getPrecision(), decimal.getScale());
-    }
-    return switch (typeName) {
-      case DECIMAL -> types.createSqlType(typeName, UNSIGNED_LONG_DIGITS, 0);
-      case TIME, TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-          types.createSqlType(typeName, TIME_DIGITS);
-      default -> types.createSqlType(typeName);
+  Scalar(PrimitiveType stored, SqlTypeName typeName, UnaryOperator<Object> decode) {
+    this(stored, typeName, decode, null);
+  }
+
+  static Scalar ofInteger(PrimitiveType stored, SqlTypeName typeName, LongUnaryOperator decode) {
+    return new Scalar(
+        stored,
+        typeName,
+        value -> box(decode.applyAsLong(((Number) value).longValue()), typeName),
+        decode);
+  }
+
+  /** Returns a leaf whose values are not looked at. */
+  static Scalar raw(PrimitiveType stored) {
+    return new Scalar(stored, SqlTypeName.ANY, UnaryOperator.identity());
+  }
+
+  private static Object box(long value, SqlTypeName type) {
+    return switch (type) {
+      case TINYINT -> (byte) value;
+      case SMALLINT -> (short) value;
+      case INTEGER, DATE, TIME -> (int) value;
+      default -> value;
     };
   }
 
   @Override
-  public Shape narrow(RelDataType wanted) {
-    return this;
+  public Column column(String name, String file) {
+    if (stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal) {
+      return Column.decimal(name, decimal.getPrecision(), decimal.getScale(), file);
+    }
+    return typeName == SqlTypeName.DECIMAL
+        ? Column.decimal(name, UNSIGNED_LONG_DIGITS, 0, file)
+        : Column.leaf(name, typeName, file);
   }
 
   @Override
-  public void addLeaves(String path, Map<String, String> leaves) {
-    boolean decimal = stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
-    leaves.put(
-        path, decimal ? stored.getLogicalTypeAnnotation().toString() : typeName.getSpaceName());
+  public Scalar narrow(RelDataType wanted) {
+    SqlTypeName type = wanted.getSqlTypeName();
+    if (type == SqlTypeName.DECIMAL
+        && (typeName != type || column("", "").scale() < wanted.getScale())) {
+      return new Scalar(
+          stored,
+          type,
+          value ->
+              SqlFunctions.toBigDecimal(decode.apply(value))
+                  .setScale(wanted.getScale(), RoundingMode.UNNECESSARY));
+    }
+    if (type == typeName || typeName == SqlTypeName.NULL) {
+      return this;
+    }
+    return type != SqlTypeName.DOUBLE && decodeInteger != null
+        ? ofInteger(stored, type, decodeInteger)
+        : new Scalar(stored, type, value -> ((Number) decode.apply(value)).doubleValue());
+  }
+
+  @Override
+  public Shape firstLeaf() {
+    return raw(stored);
   }
 
   @Override
@@ -60,17 +99,17 @@ record Scalar(PrimitiveType stored, SqlTypeName typeName, UnaryOperator<Object> 
 
       @Override
       public void addBoolean(boolean value) {
-        sink.accept(value);
+        sink.accept(decode.apply(value));
       }
 
       @Override
       public void addDouble(double value) {
-        sink.accept(value);
+        sink.accept(decode.apply(value));
       }
 
       @Override
       public void addFloat(float value) {
-        sink.accept(value);
+        sink.accept(decode.apply(value));
       }
 
       @Override

@@ -2,13 +2,16 @@ package dev.whittle.parquet;
 
 import static java.util.function.UnaryOperator.identity;
 
+import com.google.common.base.Utf8;
 import com.google.common.primitives.UnsignedLong;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.LocalDate;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -18,6 +21,9 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.BsonLogicalTypeAnnotation
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.EnumLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.Float16LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.GeographyLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.GeometryLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.JsonLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
@@ -30,20 +36,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Says which SQL type each of Parquet's scalar types is, and how its values are decoded. */
 final class Scalars {
+  /** The decoding that changes nothing, which a reader may skip. */
+  static final LongUnaryOperator AS_STORED = LongUnaryOperator.identity();
+
+  /** Calcite writes a year with four digits. */
+  private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+
+  private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
   private Scalars() {}
 
   /** Returns null for a type that is not supported. */
   static @Nullable Scalar of(PrimitiveType type) {
     LogicalTypeAnnotation annotation = type.getLogicalTypeAnnotation();
     if (annotation == null
-        || annotation instanceof UnknownLogicalTypeAnnotation
-        || annotation instanceof BsonLogicalTypeAnnotation) {
+        || annotation instanceof BsonLogicalTypeAnnotation
+        || annotation instanceof GeometryLogicalTypeAnnotation
+        || annotation instanceof GeographyLogicalTypeAnnotation) {
       return plain(type);
+    }
+    if (annotation instanceof UnknownLogicalTypeAnnotation) {
+      return new Scalar(type, SqlTypeName.NULL, identity());
+    }
+    if (annotation instanceof Float16LogicalTypeAnnotation) {
+      return new Scalar(type, SqlTypeName.REAL, bytes -> half((Binary) bytes));
     }
     if (annotation instanceof StringLogicalTypeAnnotation
         || annotation instanceof EnumLogicalTypeAnnotation
         || annotation instanceof JsonLogicalTypeAnnotation) {
-      return new Scalar(type, SqlTypeName.VARCHAR, text -> ((Binary) text).toStringUsingUTF8());
+      return new Scalar(type, SqlTypeName.VARCHAR, text -> text((Binary) text, type));
     }
     if (annotation instanceof UUIDLogicalTypeAnnotation) {
       return new Scalar(type, SqlTypeName.VARCHAR, bytes -> uuid((Binary) bytes));
@@ -52,21 +73,26 @@ final class Scalars {
       return integer(type, integer);
     }
     if (annotation instanceof DecimalLogicalTypeAnnotation decimal) {
-      return new Scalar(type, SqlTypeName.DECIMAL, digits -> decimal(digits, decimal.getScale()));
+      return new Scalar(type, SqlTypeName.DECIMAL, digits -> decimal(digits, decimal, type));
     }
     if (annotation instanceof DateLogicalTypeAnnotation) {
-      return new Scalar(type, SqlTypeName.DATE, identity());
+      return Scalar.ofInteger(
+          type, SqlTypeName.DATE, days -> within(days, FIRST_DAY, LAST_DAY, type));
     }
     if (annotation instanceof TimeLogicalTypeAnnotation time) {
-      return new Scalar(type, SqlTypeName.TIME, ticks -> (int) millis(ticks, time.getUnit()));
+      return Scalar.ofInteger(
+          type,
+          SqlTypeName.TIME,
+          ticks ->
+              within(millis(ticks, time.getUnit()), 0, DateTimeUtils.MILLIS_PER_DAY - 1, type));
     }
     if (annotation instanceof TimestampLogicalTypeAnnotation timestamp) {
-      return new Scalar(
+      return Scalar.ofInteger(
           type,
           timestamp.isAdjustedToUTC()
               ? SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE
               : SqlTypeName.TIMESTAMP,
-          ticks -> millis(ticks, timestamp.getUnit()));
+          ticks -> timestamp(millis(ticks, timestamp.getUnit()), type));
     }
     return null;
   }
@@ -74,11 +100,12 @@ final class Scalars {
   private static Scalar plain(PrimitiveType type) {
     return switch (type.getPrimitiveTypeName()) {
       case BOOLEAN -> new Scalar(type, SqlTypeName.BOOLEAN, identity());
-      case INT32 -> new Scalar(type, SqlTypeName.INTEGER, identity());
-      case INT64 -> new Scalar(type, SqlTypeName.BIGINT, identity());
+      case INT32 -> Scalar.ofInteger(type, SqlTypeName.INTEGER, AS_STORED);
+      case INT64 -> Scalar.ofInteger(type, SqlTypeName.BIGINT, AS_STORED);
       case FLOAT -> new Scalar(type, SqlTypeName.REAL, identity());
       case DOUBLE -> new Scalar(type, SqlTypeName.DOUBLE, identity());
-      case INT96 -> new Scalar(type, SqlTypeName.TIMESTAMP, bytes -> int96((Binary) bytes));
+      case INT96 ->
+          new Scalar(type, SqlTypeName.TIMESTAMP, bytes -> timestamp(int96((Binary) bytes), type));
       case BINARY, FIXED_LEN_BYTE_ARRAY ->
           new Scalar(
               type, SqlTypeName.VARBINARY, bytes -> new ByteString(((Binary) bytes).getBytes()));
@@ -87,15 +114,19 @@ final class Scalars {
 
   /** An unsigned integer becomes the next wider type. */
   private static Scalar integer(PrimitiveType type, IntLogicalTypeAnnotation integer) {
+    long least = integer.isSigned() ? -(1L << (integer.getBitWidth() - 1)) : 0;
+    LongUnaryOperator small =
+        n -> within(n, least, least + (1L << integer.getBitWidth()) - 1, type);
     return switch (integer.isSigned() ? integer.getBitWidth() : 2 * integer.getBitWidth()) {
-      case Byte.SIZE -> new Scalar(type, SqlTypeName.TINYINT, n -> ((Integer) n).byteValue());
-      case Short.SIZE -> new Scalar(type, SqlTypeName.SMALLINT, n -> ((Integer) n).shortValue());
-      case Integer.SIZE -> new Scalar(type, SqlTypeName.INTEGER, identity());
+      case Byte.SIZE -> Scalar.ofInteger(type, SqlTypeName.TINYINT, small);
+      case Short.SIZE -> Scalar.ofInteger(type, SqlTypeName.SMALLINT, small);
+      case Integer.SIZE ->
+          Scalar.ofInteger(type, SqlTypeName.INTEGER, integer.isSigned() ? AS_STORED : small);
       case Long.SIZE ->
-          new Scalar(
+          Scalar.ofInteger(
               type,
               SqlTypeName.BIGINT,
-              integer.isSigned() ? identity() : n -> Integer.toUnsignedLong((Integer) n));
+              integer.isSigned() ? AS_STORED : n -> Integer.toUnsignedLong((int) n));
       default ->
           new Scalar(
               type,
@@ -104,14 +135,60 @@ final class Scalars {
     };
   }
 
-  private static BigDecimal decimal(Object digits, int scale) {
-    return digits instanceof Binary bytes
-        ? new BigDecimal(new BigInteger(bytes.getBytes()), scale)
-        : BigDecimal.valueOf(((Number) digits).longValue(), scale);
+  private static BigDecimal decimal(
+      Object digits, DecimalLogicalTypeAnnotation decimal, PrimitiveType type) {
+    BigDecimal value =
+        digits instanceof Binary bytes
+            ? new BigDecimal(new BigInteger(bytes.getBytes()), decimal.getScale())
+            : BigDecimal.valueOf(((Number) digits).longValue(), decimal.getScale());
+    if (value.precision() > decimal.getPrecision()) {
+      throw outOfRange(type);
+    }
+    return value;
   }
 
-  private static long millis(Object ticks, LogicalTypeAnnotation.TimeUnit unit) {
-    long count = ((Number) ticks).longValue();
+  private static String text(Binary bytes, PrimitiveType type) {
+    String text = bytes.toStringUsingUTF8();
+    if (text.indexOf('\uFFFD') >= 0 && !Utf8.isWellFormed(bytes.getBytes())) {
+      throw new UnsupportedOperationException(
+          "column " + type.getName() + " has a text that is not UTF-8");
+    }
+    return text;
+  }
+
+  /** One bit of sign, five of exponent and ten of fraction. */
+  private static float half(Binary bytes) {
+    int bits = bytes.toByteBuffer().order(ByteOrder.LITTLE_ENDIAN).getShort();
+    int exponent = (bits >> 10) & 31;
+    int fraction = bits & 1023;
+    float size =
+        exponent == 31
+            ? (fraction == 0 ? Float.POSITIVE_INFINITY : Float.NaN)
+            : Math.scalb((float) (exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
+    return bits < 0 ? -size : size;
+  }
+
+  private static long timestamp(long millis, PrimitiveType type) {
+    return within(
+        millis,
+        FIRST_DAY * DateTimeUtils.MILLIS_PER_DAY,
+        (LAST_DAY + 1) * DateTimeUtils.MILLIS_PER_DAY - 1,
+        type);
+  }
+
+  private static long within(long value, long least, long greatest, PrimitiveType type) {
+    if (value < least || value > greatest) {
+      throw outOfRange(type);
+    }
+    return value;
+  }
+
+  private static UnsupportedOperationException outOfRange(PrimitiveType type) {
+    return new UnsupportedOperationException(
+        "column " + type.getName() + " has a value that is out of range for its SQL type");
+  }
+
+  private static long millis(long count, LogicalTypeAnnotation.TimeUnit unit) {
     return switch (unit) {
       case MILLIS -> count;
       case MICROS -> Math.floorDiv(count, 1_000);

@@ -2,14 +2,16 @@ package dev.whittle.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rel.type.StructKind;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.Util;
 import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.Type;
@@ -20,68 +22,103 @@ interface Shape {
   /** Returns the field as the file declares it, less what has been narrowed away. */
   Type stored();
 
-  /** Returns the SQL type. The caller makes it nullable. */
-  RelDataType sqlType(RelDataTypeFactory types);
+  /** Returns the SQL type, as that of a column of {@code file}. */
+  Column column(String name, String file);
 
-  /** Returns the part of this field that gives {@code wanted}, a part of its SQL type. */
+  /**
+   * Returns the part of this field that gives {@code wanted}, a part of the table's type for it.
+   * That may be wider, and have more fields.
+   */
   Shape narrow(RelDataType wanted);
+
+  /**
+   * Returns the field with just its first leaf, which is enough to tell where a struct around it is
+   * NULL.
+   */
+  Shape firstLeaf();
 
   /** Returns a converter that hands each value to {@code sink}. */
   Converter converter(Consumer<@Nullable Object> sink);
 
-  /** Adds the path and the type of each leaf, as text by which two files can be compared. */
-  void addLeaves(String path, Map<String, String> leaves);
+  /**
+   * A group of named fields.
+   *
+   * @param places where the SQL struct has each field; at {@code width} for one that it lacks
+   */
+  record Struct(GroupType group, List<Shape> fields, List<Integer> places, int width)
+      implements Shape {
+    Struct(GroupType group, List<Shape> fields) {
+      this(group, fields, Util.range(fields.size()), fields.size());
+    }
 
-  /** Every type is nullable, so that the files of a folder need not agree on that. */
-  default RelDataType nullableType(RelDataTypeFactory types) {
-    return types.createTypeWithNullability(sqlType(types), true);
-  }
-
-  /** A group of named fields. */
-  record Struct(GroupType group, List<Shape> fields) implements Shape {
     @Override
     public GroupType stored() {
       return group.withNewFields(fields.stream().map(Shape::stored).toList());
     }
 
-    RelDataType rowType(RelDataTypeFactory types) {
-      return struct(types, StructKind.FULLY_QUALIFIED);
+    private List<String> names() {
+      return fields.stream().map(field -> field.stored().getName()).toList();
     }
 
-    /** With this kind, a query can write {@code ship.city} as well as {@code orders.ship.city}. */
     @Override
-    public RelDataType sqlType(RelDataTypeFactory types) {
-      return struct(types, StructKind.PEEK_FIELDS_NO_EXPAND);
+    public Column column(String name, String file) {
+      return Column.nested(
+          name,
+          SqlTypeName.ROW,
+          fields.stream().map(field -> field.column(field.stored().getName(), file)).toList(),
+          file);
     }
 
-    private RelDataType struct(RelDataTypeFactory types, StructKind kind) {
-      RelDataTypeFactory.Builder builder = types.builder().kind(kind);
-      for (int i = 0; i < fields.size(); i++) {
-        builder.add(group.getFieldName(i), fields.get(i).nullableType(types));
+    /**
+     * Returns the field that stands for each of some names, or null where the file has none, or one
+     * that is always NULL.
+     */
+    List<@Nullable Shape> find(List<String> wanted) {
+      List<String> names = names();
+      List<@Nullable Shape> found = new ArrayList<>();
+      for (String name : wanted) {
+        int index = Column.find(name, names);
+        boolean isOurs =
+            index >= 0 && (names.get(index).equals(name) || !wanted.contains(names.get(index)));
+        found.add(
+            !isOurs
+                    || (fields.get(index) instanceof Scalar leaf
+                        && leaf.typeName() == SqlTypeName.NULL)
+                ? null
+                : fields.get(index));
       }
-      return builder.build();
+      return found;
     }
 
     @Override
     public Struct narrow(RelDataType wanted) {
-      List<Shape> kept =
-          wanted.getFieldList().stream()
-              .map(
-                  field -> fields.get(group.getFieldIndex(field.getName())).narrow(field.getType()))
-              .toList();
-      return new Struct(group.withNewFields(kept.stream().map(Shape::stored).toList()), kept);
+      List<Shape> kept = new ArrayList<>();
+      List<Integer> at = new ArrayList<>();
+      Ord.forEach(
+          find(wanted.getFieldNames()),
+          (field, place) -> {
+            if (field != null) {
+              kept.add(field.narrow(wanted.getFieldList().get(place).getType()));
+              at.add(place);
+            }
+          });
+      return kept.isEmpty()
+          ? probe(wanted.getFieldCount())
+          : new Struct(group, kept, at, wanted.getFieldCount());
+    }
+
+    private Struct probe(int fieldCount) {
+      return new Struct(group, List.of(fields.get(0).firstLeaf()), List.of(fieldCount), fieldCount);
+    }
+
+    @Override
+    public Struct firstLeaf() {
+      return probe(0);
     }
 
     @Override
     public Converter converter(Consumer<@Nullable Object> sink) {
-      return new FieldsConverter(fields, sink::accept);
-    }
-
-    @Override
-    public void addLeaves(String path, Map<String, String> leaves) {
-      for (int i = 0; i < fields.size(); i++) {
-        fields.get(i).addLeaves((path.isEmpty() ? "" : path + ".") + group.getFieldName(i), leaves);
-      }
+      return new FieldsConverter(fields, places, width, sink::accept);
     }
   }
 
@@ -93,8 +130,8 @@ interface Shape {
     }
 
     @Override
-    public RelDataType sqlType(RelDataTypeFactory types) {
-      return types.createArrayType(element.nullableType(types), -1);
+    public Column column(String name, String file) {
+      return Column.nested(name, SqlTypeName.ARRAY, List.of(element.column("[]", file)), file);
     }
 
     @Override
@@ -103,14 +140,14 @@ interface Shape {
     }
 
     @Override
-    public Converter converter(Consumer<@Nullable Object> sink) {
-      return element.converter(
-          value -> sink.accept(value instanceof Object[] struct ? Arrays.asList(struct) : value));
+    public Shape firstLeaf() {
+      return new Repeated(element.firstLeaf());
     }
 
     @Override
-    public void addLeaves(String path, Map<String, String> leaves) {
-      element.addLeaves(path + "[]", leaves);
+    public Converter converter(Consumer<@Nullable Object> sink) {
+      return element.converter(
+          value -> sink.accept(value instanceof Object[] struct ? Arrays.asList(struct) : value));
     }
   }
 
@@ -122,8 +159,8 @@ interface Shape {
     }
 
     @Override
-    public RelDataType sqlType(RelDataTypeFactory types) {
-      return content.sqlType(types);
+    public Column column(String name, String file) {
+      return content.column(name, file);
     }
 
     @Override
@@ -132,20 +169,22 @@ interface Shape {
     }
 
     @Override
-    public Converter converter(Consumer<@Nullable Object> sink) {
-      return new FieldsConverter(List.of(content), values -> sink.accept(values[0]));
+    public Shape firstLeaf() {
+      return new Wrapper(group, content.firstLeaf());
     }
 
     @Override
-    public void addLeaves(String path, Map<String, String> leaves) {
-      content.addLeaves(path, leaves);
+    public Converter converter(Consumer<@Nullable Object> sink) {
+      return new FieldsConverter(List.of(content), List.of(0), 1, values -> sink.accept(values[0]));
     }
   }
 
-  /** A map: a group around repeated pairs. */
-  record Pairs(GroupType group, Shape key, Shape value) implements Shape {
+  /** A map: a group around repeated pairs. Without a value, each key has NULL. */
+  record Pairs(GroupType group, Shape key, @Nullable Shape value) implements Shape {
     private Shape pairs() {
-      return new Repeated(new Struct(group.getType(0).asGroupType(), List.of(key, value)));
+      List<Shape> fields = value == null ? List.of(key) : List.of(key, value);
+      return new Repeated(
+          new Struct(group.getType(0).asGroupType(), fields, Util.range(fields.size()), 2));
     }
 
     @Override
@@ -154,8 +193,16 @@ interface Shape {
     }
 
     @Override
-    public RelDataType sqlType(RelDataTypeFactory types) {
-      return types.createMapType(key.sqlType(types), value.nullableType(types));
+    public Column column(String name, String file) {
+      return Column.nested(
+          name,
+          SqlTypeName.MAP,
+          List.of(
+              key.column("{key}", file),
+              value == null
+                  ? Column.leaf("{value}", SqlTypeName.NULL, file)
+                  : value.column("{value}", file)),
+          file);
     }
 
     @Override
@@ -163,13 +210,21 @@ interface Shape {
       return new Pairs(
           group,
           key.narrow(requireNonNull(wanted.getKeyType())),
-          value.narrow(requireNonNull(wanted.getValueType())));
+          value == null ? null : value.narrow(requireNonNull(wanted.getValueType())));
+    }
+
+    @Override
+    public Shape firstLeaf() {
+      return new Pairs(group, key.firstLeaf(), null);
     }
 
     @Override
     public Converter converter(Consumer<@Nullable Object> sink) {
       return new FieldsConverter(
-          List.of(pairs()), values -> sink.accept(toMap((List<?>) requireNonNull(values[0]))));
+          List.of(pairs()),
+          List.of(0),
+          1,
+          values -> sink.accept(toMap((List<?>) requireNonNull(values[0]))));
     }
 
     private static Map<?, ?> toMap(List<?> pairs) {
@@ -178,12 +233,6 @@ interface Shape {
         map.put(((List<?>) pair).get(0), ((List<?>) pair).get(1));
       }
       return map;
-    }
-
-    @Override
-    public void addLeaves(String path, Map<String, String> leaves) {
-      key.addLeaves(path + "{key}", leaves);
-      value.addLeaves(path + "{value}", leaves);
     }
   }
 }

@@ -1,9 +1,8 @@
 package dev.whittle.parquet;
 
-import java.util.Map;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.schema.GroupType;
@@ -48,8 +47,9 @@ final class Shapes {
     if ((annotation instanceof MapLogicalTypeAnnotation
             || annotation instanceof MapKeyValueTypeAnnotation)
         && repeated instanceof GroupType pair
-        && pair.getFieldCount() == 2) {
-      return new Shape.Pairs(group, field(pair.getType(0)), field(pair.getType(1)));
+        && (pair.getFieldCount() == 1 || pair.getFieldCount() == 2)) {
+      return new Shape.Pairs(
+          group, field(pair.getType(0)), pair.getFieldCount() == 1 ? null : field(pair.getType(1)));
     }
     return new Unsupported(group);
   }
@@ -74,8 +74,15 @@ final class Shapes {
     }
 
     @Override
-    public RelDataType sqlType(RelDataTypeFactory types) {
-      return types.createSqlType(SqlTypeName.ANY);
+    public Column column(String name, String file) {
+      return new Column(name, SqlTypeName.ANY, -1, 0, List.of(), typeName(), file);
+    }
+
+    @Override
+    public Shape firstLeaf() {
+      return stored.isPrimitive()
+          ? Scalar.raw(stored.asPrimitiveType())
+          : struct(stored.asGroupType()).firstLeaf();
     }
 
     @Override
@@ -92,11 +99,6 @@ final class Shapes {
       return new UnsupportedOperationException(
           "column %s has the type %s, which is not supported"
               .formatted(stored.getName(), typeName()));
-    }
-
-    @Override
-    public void addLeaves(String path, Map<String, String> leaves) {
-      leaves.put(path, typeName());
     }
   }
 }

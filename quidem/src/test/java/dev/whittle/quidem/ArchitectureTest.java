@@ -86,12 +86,12 @@ class ArchitectureTest {
     enumerable.codegen       | runtime
     enumerable.operator      | codegen runtime
     enumerable.barrier       | operator
-    enumerable.workaround    | barrier
+    enumerable.workaround    | barrier runtime
     enumerable.match.nfa     |
     enumerable.match.runtime | match.nfa runtime
     enumerable.match.sql     |
     enumerable.match         | match.nfa match.runtime codegen runtime
-    enumerable.plan          | barrier workaround operator match match.nfa
+    enumerable.plan          | barrier workaround operator runtime match match.nfa
     cli.report               |
     cli.script               | report
     cli.engine               | script

@@ -38,6 +38,7 @@ public final class ExprCompiler {
   private final Translator translator;
   private final RowReader row;
   private final Lowering lowering;
+  private final NestedCasts casts;
   private final ControlFlow controlFlow;
   private final Set<Expr> shared;
   private final Set<Expr> scoped;
@@ -60,6 +61,7 @@ public final class ExprCompiler {
     this.row = row;
     this.shared = new HashSet<>(sharing.perRow());
     this.scoped = sharing.perScope();
+    this.casts = new NestedCasts(translator, graph);
     this.lowering = new Lowering(graph, translator.rexBuilder());
     this.controlFlow = new ControlFlow(this, translator);
     this.rowNumber = owner.field("rowNumber", long.class);
@@ -126,7 +128,7 @@ public final class ExprCompiler {
 
   private Value compute(Expr expr, Block block) {
     block.grow(1);
-    if (expr.template() instanceof RexInputRef || row.holds(expr)) {
+    if (expr.template() instanceof RexInputRef) {
       return block.column(expr, row);
     }
     if (lowering.isAlwaysNull(expr)) {
@@ -136,6 +138,13 @@ public final class ExprCompiler {
       return translator.leaf(expr.template(), ExprCompiler::noInput, block);
     }
     List<Expr> operands = expr.operands();
+    if (NestedCasts.isNeeded(expr)) {
+      return casts.cast(value(operands.get(0), block), operands.get(0).type(), expr.type(), block);
+    }
+    Expr lookup = lowering.withMapsKeyType(expr);
+    if (!lookup.equals(expr)) {
+      return compute(lookup, block);
+    }
     return switch (expr.kind()) {
       case AND, OR -> controlFlow.logic(expr.kind() == SqlKind.AND, lowering.operands(expr), block);
       case CASE -> caseWhen(expr, block);

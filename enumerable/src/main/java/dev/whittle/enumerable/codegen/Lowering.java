@@ -18,9 +18,12 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Restates calls whose code could outgrow a method, so that they can be split between methods. */
 final class Lowering {
@@ -129,5 +132,29 @@ final class Lowering {
       alwaysNull.put(expr, known);
     }
     return known;
+  }
+
+  /**
+   * Returns a lookup by a number as one by the map's own type of key, as the Integer 1 does not
+   * equal the Long 1.
+   */
+  Expr withMapsKeyType(Expr call) {
+    RelDataType key =
+        call.kind() == SqlKind.ITEM ? call.operands().get(0).type().getKeyType() : null;
+    Expr index = key == null ? null : call.operands().get(1);
+    if (key == null
+        || index == null
+        || !SqlTypeUtil.isNumeric(key)
+        || !SqlTypeUtil.isIntType(index.type())
+        || key.getSqlTypeName() == index.type().getSqlTypeName()) {
+      return call;
+    }
+    // A number that the keys cannot hold finds nothing.
+    Expr cast =
+        builder.call(
+            rexBuilder.getTypeFactory().createTypeWithNullability(key, true),
+            SqlLibraryOperators.SAFE_CAST,
+            List.of(index));
+    return graph.call((RexCall) call.template(), List.of(call.operands().get(0), cast));
   }
 }

@@ -15,11 +15,6 @@ public interface RowReader {
   /** Reads a leaf that was made by {@link dev.whittle.rex.ExprGraph#column}. */
   Value read(Expr column, Block block);
 
-  /** Returns whether {@link #read} gives the value of an expression that is no leaf. */
-  default boolean holds(Expr expr) {
-    return false;
-  }
-
   /** Returns where a shared value is kept, or null if that is for one row. */
   default @Nullable Cell cell(Expr expr) {
     return null;

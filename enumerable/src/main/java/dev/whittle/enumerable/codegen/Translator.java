@@ -281,7 +281,7 @@ public final class Translator {
         && differsOnlyInNulls(call.operands().get(0).type(), call.type());
   }
 
-  private boolean differsOnlyInNulls(@Nullable RelDataType from, @Nullable RelDataType to) {
+  boolean differsOnlyInNulls(@Nullable RelDataType from, @Nullable RelDataType to) {
     if (from == null || to == null) {
       return from == null && to == null;
     }

@@ -12,6 +12,7 @@ import dev.whittle.enumerable.workaround.GroupingConstants;
 import dev.whittle.enumerable.workaround.NullableArms;
 import dev.whittle.enumerable.workaround.PaddedFields;
 import dev.whittle.enumerable.workaround.Trimmer;
+import dev.whittle.enumerable.workaround.WideLiterals;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.match.VariableRef;
 import java.util.List;
@@ -123,7 +124,7 @@ final class WhittleConverter extends SqlToRelConverter {
           blackboard.convertExpression(call.operand(1)));
     }
     if (!(node instanceof SqlIdentifier name) || name.isStar()) {
-      return null;
+      return WideLiterals.convert(node, blackboard);
     }
     RexNode field = PaddedFields.convert(name, blackboard.scope, blackboard);
     return field == null && blackboard.scope instanceof MatchRecognizeScope

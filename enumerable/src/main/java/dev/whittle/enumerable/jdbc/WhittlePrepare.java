@@ -119,6 +119,11 @@ final class WhittlePrepare extends CalcitePrepareImpl {
     }
 
     @Override
+    protected PreparedResult implement(RelRoot root) {
+      return super.implement(CompiledResult.of(root));
+    }
+
+    @Override
     protected RelRoot trimUnusedFields(RelRoot root) {
       return CompiledProgram.isFinished(root.rel) ? root : super.trimUnusedFields(root);
     }

@@ -4,6 +4,7 @@ import dev.whittle.enumerable.match.sql.MatchChecks;
 import dev.whittle.enumerable.match.sql.MatchRewriter;
 import dev.whittle.enumerable.match.sql.MatchViews;
 import dev.whittle.enumerable.workaround.RegexpMatches;
+import dev.whittle.enumerable.workaround.WideLiterals;
 import java.util.Set;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.plan.RelOptTable;
@@ -13,6 +14,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
@@ -21,6 +23,7 @@ import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.util.Static;
+import org.jspecify.annotations.Nullable;
 
 /** Calcite's validator, with the care that MATCH_RECOGNIZE needs in order to run. */
 final class WhittleValidator extends CalciteSqlValidator {
@@ -105,5 +108,15 @@ final class WhittleValidator extends CalciteSqlValidator {
 
   private static boolean isKey(SqlNode node, SqlMatchRecognize match) {
     return MatchChecks.keys(match).contains(node);
+  }
+
+  @Override
+  protected @Nullable SqlNode performUnconditionalRewrites(
+      @Nullable SqlNode node, boolean underFrom) {
+    return node instanceof SqlLiteral
+        ? WideLiterals.rewrite(node, typeFactory)
+        : node != null && node.getKind() == SqlKind.LITERAL_CHAIN
+            ? node
+            : super.performUnconditionalRewrites(node, underFrom);
   }
 }

@@ -14,6 +14,7 @@ import dev.whittle.enumerable.match.runtime.MatchSpec;
 import dev.whittle.enumerable.match.runtime.Partitions;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.match.Read;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -90,6 +91,12 @@ final class MatchGenerator {
             Partitions.class,
             builder.append("input", source.block, false),
             source.physType.generateAccessor(match.getPartitionKeys().asList()),
+            Expressions.constant(
+                match.getPartitionKeys().asList().stream()
+                    .anyMatch(
+                        key ->
+                            FieldPath.isNested(
+                                match.getInput().getRowType().getFieldList().get(key).getType()))),
             source.physType.generateComparator(match.getOrderKeys()));
 
     MatchGenerator generator =

@@ -9,7 +9,6 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,6 @@ public final class CompiledAggregate extends Aggregate implements EnumerableRel 
     return aggregate.getGroupType() == Group.SIMPLE
         && aggregate.getGroupCount() <= MAX_KEYS
         && hasImplementors(aggregate)
-        && hasHashableKeys(aggregate)
         && aggregate.getAggCallList().stream()
             .allMatch(
                 c -> !c.isDistinct() && c.distinctKeys == null && c.collation.getKeys().isEmpty());
@@ -46,20 +44,6 @@ public final class CompiledAggregate extends Aggregate implements EnumerableRel 
   public static boolean hasImplementors(Aggregate aggregate) {
     return aggregate.getAggCallList().stream()
         .allMatch(call -> RexImpTable.INSTANCE.get(call.getAggregation(), false) != null);
-  }
-
-  private static boolean hasHashableKeys(Aggregate aggregate) {
-    return aggregate.getRowType().getFieldList().subList(0, aggregate.getGroupCount()).stream()
-        .noneMatch(key -> holdsStruct(key.getType()));
-  }
-
-  /** A struct is a Java array, which has no equality of its own. */
-  private static boolean holdsStruct(@Nullable RelDataType type) {
-    return type != null
-        && (type.isStruct()
-            || holdsStruct(type.getComponentType())
-            || holdsStruct(type.getKeyType())
-            || holdsStruct(type.getValueType()));
   }
 
   @Override

@@ -43,6 +43,9 @@ import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +74,7 @@ final class FusedLoop implements RowReader {
   private final Map<Expr, Supplier<Expression>> unconverted = new HashMap<>();
   private final Map<Expr, Level> leaves = new HashMap<>();
   private final Map<Expr, Supplier<Cell>> cells = new HashMap<>();
+  private final Map<Expr, Parts> parts = new HashMap<>();
   private final List<Level> levels = new ArrayList<>();
   private @Nullable ExprCompiler compiler;
 
@@ -118,6 +122,9 @@ final class FusedLoop implements RowReader {
         && !Layer.read(new ExprGraph(), calc).namesUnstableValue(calc.policy())) {
       return calc(calc);
     }
+    if (rel instanceof CompiledTableScan scan) {
+      return BatchCursor.rows(scan, null, this);
+    }
     if (rel instanceof CompiledJoin join) {
       return JoinCursor.rows(join, this);
     }
@@ -145,12 +152,52 @@ final class FusedLoop implements RowReader {
   private Rows calc(CompiledCalc calc) {
     RelNode input = calc.getInput();
     // A Calc that stands on another could not be merged with it.
-    Rows below = input instanceof CompiledCalc ? InputCursor.rows(input, this) : rows(input);
-    Layer layer = Layer.read(graph, calc, below.columns());
+    Rows below =
+        input instanceof CompiledCalc
+            ? InputCursor.rows(input, this)
+            : input instanceof CompiledTableScan scan
+                ? BatchCursor.rows(scan, calc, this)
+                : rows(input);
+    Layer layer = readingParts(Layer.read(graph, calc, below.columns()));
     share(layer.verdict(calc.policy()), below.level());
     keepAcrossRows(layer.roots(), calc.policy());
     return new Rows(
         below.cursor(), below.level(), and(below.condition(), layer.condition()), layer.projects());
+  }
+
+  /**
+   * Returns a layer that reads the parts of a struct where an input has them, so that the struct is
+   * never made.
+   */
+  private Layer readingParts(Layer layer) {
+    if (parts.isEmpty()) {
+      return layer;
+    }
+    Map<Expr, Expr> leavesOfParts = new HashMap<>();
+    for (Expr node : Expr.postOrder(layer.roots())) {
+      Parts struct =
+          node.operands().size() == 1
+              ? parts.get(
+                  leavesOfParts.getOrDefault(node.operands().get(0), node.operands().get(0)))
+              : null;
+      if (struct != null && node.template() instanceof RexFieldAccess access) {
+        leavesOfParts.put(node, struct.fields.get(access.getField().getIndex()));
+      } else if (struct != null
+          && (node.kind() == SqlKind.IS_NULL || node.kind() == SqlKind.IS_NOT_NULL)) {
+        leavesOfParts.put(
+            node,
+            node.kind() == SqlKind.IS_NULL
+                ? struct.isNull
+                : builder.test(SqlStdOperatorTable.NOT, struct.isNull));
+      }
+    }
+    return layer.replace(graph, leavesOfParts);
+  }
+
+  private record Parts(List<Expr> fields, Expr isNull) {}
+
+  void holdsParts(Expr struct, List<Expr> fields, Expr isNull) {
+    parts.put(struct, new Parts(fields, isNull));
   }
 
   @Nullable Expr and(@Nullable Expr first, @Nullable Expr second) {

@@ -7,7 +7,10 @@ import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.enumerable.workaround.CorrelatedCalcs;
 import dev.whittle.enumerable.workaround.Decorrelation;
+import dev.whittle.enumerable.workaround.LocalTimes;
 import dev.whittle.enumerable.workaround.NullStructs;
+import dev.whittle.enumerable.workaround.StructComparisons;
+import dev.whittle.enumerable.workaround.StructKeys;
 import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.nested.CorrelatedLeaves;
@@ -53,7 +56,9 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
     return new Pipeline(
         Phase.of("protect calls", CompiledProgram::protect),
         new Phase("remove sub-queries", Programs.subQuery(METADATA)),
-        Phase.of("protect sub-queries", plan -> CorrelatedLeaves.toColumns(Barrier.protect(plan))),
+        Phase.of(
+            "protect sub-queries",
+            plan -> CorrelatedLeaves.toColumns(Barrier.protect(StructComparisons.mend(plan)))),
         new Phase("decorrelate", Decorrelation.around(Programs.decorrelate())),
         new Phase("expand measures", Programs.measure(METADATA)),
         Phase.of("trim columns", Trimmer::run),
@@ -61,6 +66,7 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
         Phase.of("row patterns", plan -> Matches.optimize(plan, logical)),
         Phase.of("nested fields", plan -> Pruning.prune(plan, logical)),
         Phase.of("nested scans", logical::nestedScans),
+        Phase.of("struct keys", StructKeys::mend),
         new Phase("plan by cost", new CostBasedPlanning(choice, limits)),
         new Phase("open barriers", openBarriers()),
         new Phase(
@@ -93,7 +99,8 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
 
   /** Readies a logical plan for Calcite's own steps. A second call changes nothing. */
   public static RelNode protect(RelNode plan) {
-    return Barriers.raise(CorrelatedCalcs.split(Matches.adoptAll(plan)));
+    return Barriers.raise(
+        LocalTimes.mend(StructComparisons.mend(CorrelatedCalcs.split(Matches.adoptAll(plan)))));
   }
 
   /**

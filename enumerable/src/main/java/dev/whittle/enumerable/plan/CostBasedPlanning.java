@@ -10,6 +10,7 @@ import dev.whittle.enumerable.operator.PendingAggregate;
 import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.enumerable.workaround.EmptyTotals;
 import dev.whittle.enumerable.workaround.SortedWindows;
+import dev.whittle.enumerable.workaround.StructKeys;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.LogicalExpand;
@@ -76,8 +77,8 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
       views.forEach(planner::addMaterialization);
       lattices.forEach(planner::addLattice);
       planner.setRoot(rel);
-      planner.setRoot(
-          rel.getTraitSet().equals(required) ? rel : planner.changeTraits(rel, required));
+      RelTraitSet wanted = StructKeys.withoutOrder(required, rel);
+      planner.setRoot(rel.getTraitSet().equals(wanted) ? rel : planner.changeTraits(rel, wanted));
       return planner.chooseDelegate().findBestExp();
     }
   }

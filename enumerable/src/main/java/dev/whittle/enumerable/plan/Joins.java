@@ -4,7 +4,9 @@ import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledCalc;
 import dev.whittle.enumerable.operator.CompiledExpand;
 import dev.whittle.enumerable.operator.CompiledJoin;
+import dev.whittle.enumerable.operator.CompiledTableScan;
 import dev.whittle.enumerable.operator.CompiledUnnest;
+import dev.whittle.enumerable.operator.WatchedScan;
 import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.enumerable.workaround.LoopJoins;
 import dev.whittle.rex.Expr;
@@ -15,39 +17,58 @@ import dev.whittle.rules.reuse.SubPlans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.adapter.enumerable.EnumerableAggregateBase;
 import org.apache.calcite.adapter.enumerable.EnumerableHashJoin;
 import org.apache.calcite.adapter.enumerable.EnumerableMergeJoin;
 import org.apache.calcite.adapter.enumerable.EnumerableNestedLoopJoin;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableSort;
+import org.apache.calcite.adapter.enumerable.EnumerableTableScan;
 import org.apache.calcite.adapter.enumerable.EnumerableUnion;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.convert.Converter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
-/** Puts compiled joins and UNNESTs in place of Calcite's. */
+/** Puts compiled joins, UNNESTs and scans in place of Calcite's. */
 record Joins(ReusePolicy policy, HeldLimits limits) {
   private static final Set<SqlKind> ORDERLESS =
       Set.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.MIN, SqlKind.MAX);
 
   /** Takes whether what stands above relies on the order of the rows. */
   RelNode compile(RelNode rel, boolean needsOrder) {
-    if (!(rel instanceof EnumerableRel) || rel instanceof Converter) {
-      return rel;
+    if (!(rel instanceof EnumerableRel) || rel instanceof Converter || rel instanceof TableScan) {
+      return CompiledTableScan.of(rel);
     }
     RelNode join =
         rel instanceof Join stock && CompiledJoin.supports(stock) ? join(stock, needsOrder) : rel;
     List<RelNode> inputs = new ArrayList<>();
-    join.getInputs().forEach(input -> inputs.add(compile(input, reliesOnOrder(join, needsOrder))));
+    join.getInputs()
+        .forEach(
+            input -> inputs.add(watched(compile(input, reliesOnOrder(join, needsOrder)), join)));
     return CompiledUnnest.of(
         LoopJoins.mend(
             inputs.equals(join.getInputs()) ? join : join.copy(join.getTraitSet(), inputs)),
         policy);
+  }
+
+  /**
+   * Calcite's own operators that take their whole input never ask whether the statement has been
+   * cancelled.
+   */
+  private static RelNode watched(RelNode input, RelNode reader) {
+    boolean takesAll =
+        reader instanceof EnumerableSort
+            || reader instanceof EnumerableAggregateBase
+            || reader instanceof Window
+            || reader instanceof SetOp;
+    return takesAll && input instanceof EnumerableTableScan scan ? new WatchedScan(scan) : input;
   }
 
   private RelNode join(Join join, boolean needsOrder) {

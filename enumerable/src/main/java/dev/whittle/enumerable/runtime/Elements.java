@@ -3,6 +3,7 @@ package dev.whittle.enumerable.runtime;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.Map;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.runtime.SqlFunctions;
@@ -18,6 +19,9 @@ public final class Elements {
   public static Iterator<?> of(@Nullable Object collection) {
     if (collection == null) {
       return Collections.emptyIterator();
+    }
+    if (collection instanceof Map<?, ?> map) {
+      return map.entrySet().iterator();
     }
     if (collection instanceof Iterable<?> elements) {
       return elements.iterator();

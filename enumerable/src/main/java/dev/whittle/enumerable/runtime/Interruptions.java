@@ -1,25 +1,55 @@
 package dev.whittle.enumerable.runtime;
 
+import com.google.common.collect.MapMaker;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.calcite.DataContext;
+import org.apache.calcite.linq4j.AbstractEnumerable;
+import org.apache.calcite.linq4j.DelegatingEnumerator;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Enumerator;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Stops an operator whose statement has been cancelled or has run out of time. */
 @API(status = API.Status.INTERNAL)
 public final class Interruptions implements Runnable {
+  /** When each execution that has a timeout began. Its operators start at different times. */
+  private static final Map<DataContext, Long> STARTS = new MapMaker().weakKeys().makeMap();
+
   private final @Nullable AtomicBoolean cancelled;
   private final long timeoutNanos;
-  private final long began = System.nanoTime();
+  private final long began;
 
   public Interruptions(DataContext context) {
     cancelled = DataContext.Variable.CANCEL_FLAG.get(context);
     Long millis = DataContext.Variable.TIMEOUT.get(context);
     timeoutNanos =
         millis == null || millis <= 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(millis);
+    began =
+        timeoutNanos == Long.MAX_VALUE
+            ? 0
+            : STARTS.computeIfAbsent(context, key -> System.nanoTime());
+  }
+
+  /** Returns rows whose reading stops as a compiled operator does. */
+  public static <T> Enumerable<T> watch(Enumerable<T> rows, DataContext context) {
+    return new AbstractEnumerable<>() {
+      @Override
+      public Enumerator<T> enumerator() {
+        Interruptions interruptions = new Interruptions(context);
+        return new DelegatingEnumerator<>(rows.enumerator()) {
+          @Override
+          public boolean moveNext() {
+            interruptions.run();
+            return super.moveNext();
+          }
+        };
+      }
+    };
   }
 
   @Override
@@ -27,7 +57,7 @@ public final class Interruptions implements Runnable {
     if (cancelled != null && cancelled.get()) {
       throw raise(new SQLException("The statement was cancelled", "HY008"));
     }
-    if (System.nanoTime() - began > timeoutNanos) {
+    if (timeoutNanos != Long.MAX_VALUE && System.nanoTime() - began > timeoutNanos) {
       throw raise(new SQLTimeoutException("The query ran out of time", "HYT00"));
     }
   }

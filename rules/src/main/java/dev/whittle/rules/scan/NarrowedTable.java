@@ -22,16 +22,21 @@ import org.apache.calcite.sql.type.ArraySqlType;
 import org.apache.calcite.sql.type.MapSqlType;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Some of the fields of a {@link NestedTable}, as a table that any Calcite planner can scan. */
-final class NarrowedTable extends AbstractTable implements ScannableTable {
+@API(status = API.Status.INTERNAL)
+public final class NarrowedTable extends AbstractTable implements ScannableTable {
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{N}_$]+");
 
   private final RelOptTable source;
   private final RelDataType read;
 
-  NarrowedTable(RelOptTable source, RelDataType read) {
+  private final List<LeafFilter> filters;
+
+  NarrowedTable(RelOptTable source, RelDataType read, List<LeafFilter> filters) {
+    this.filters = filters;
     this.source = source;
     this.read = read;
   }
@@ -42,7 +47,28 @@ final class NarrowedTable extends AbstractTable implements ScannableTable {
     return narrowed == null ? table : narrowed.source;
   }
 
-  boolean readsNothing() {
+  /** Returns a table, narrowed or not, as one that gives batches; or null if it gives none. */
+  public static @Nullable NarrowedTable withBatches(RelOptTable table) {
+    NarrowedTable narrowed = table.unwrap(NarrowedTable.class);
+    return sourceOf(table).unwrap(BatchTable.class) == null
+        ? null
+        : narrowed != null ? narrowed : new NarrowedTable(table, table.getRowType(), List.of());
+  }
+
+  /** Returns this table with other filters on offer. */
+  public NarrowedTable offering(List<LeafFilter> others) {
+    return new NarrowedTable(source, read, others);
+  }
+
+  public Enumerable<Batch> batches(DataContext root) {
+    return source.unwrapOrThrow(BatchTable.class).batches(root, read, filters);
+  }
+
+  public List<LeafFilter> filters() {
+    return filters;
+  }
+
+  public boolean readsNothing() {
     return read.getFieldCount() == 0;
   }
 
@@ -52,6 +78,7 @@ final class NarrowedTable extends AbstractTable implements ScannableTable {
         ImmutableList.<String>builder()
             .addAll(source.getQualifiedName())
             .add("read=" + paths())
+            .addAll(filters.isEmpty() ? List.of() : List.of("where=" + filters))
             .build();
     return RelOptTableImpl.create(source.getRelOptSchema(), getRowType(types), this, names);
   }
@@ -98,7 +125,10 @@ final class NarrowedTable extends AbstractTable implements ScannableTable {
 
   @Override
   public Enumerable<@Nullable Object[]> scan(DataContext root) {
-    Enumerable<@Nullable Object[]> rows = source.unwrapOrThrow(NestedTable.class).scan(root, read);
+    Enumerable<@Nullable Object[]> rows =
+        !filters.isEmpty()
+            ? Batch.rows(batches(root))
+            : source.unwrapOrThrow(NestedTable.class).scan(root, read);
     return readsNothing() ? rows.select(row -> new Object[] {0}) : rows;
   }
 

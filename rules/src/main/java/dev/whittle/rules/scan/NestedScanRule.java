@@ -30,7 +30,8 @@ import org.apiguardian.api.API;
 import org.immutables.value.Value;
 
 /**
- * Offers a {@link NestedTable} the paths that a plan reads, so that it reads no others.
+ * Offers a {@link NestedTable} the paths that a plan reads, so that it reads no others. A {@link
+ * BatchTable} is offered the filters too.
  *
  * <pre>{@code
  * Project ship.city              Project ship.city
@@ -47,7 +48,7 @@ import org.immutables.value.Value;
  * </ul>
  *
  * <p>No expression moves, so the rule adds no work and no error. It ends because each firing takes
- * a field out of the scan's row.
+ * a field out of the scan's row, or gives the scan its first filters.
  */
 @Value.Enclosing
 public final class NestedScanRule extends RelRule<NestedScanRule.Config>
@@ -110,14 +111,28 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
             ? new RelRecordType(List.of())
             : reads.demand().narrow(scan.getRowType());
     NarrowedTable before = scan.getTable().unwrap(NarrowedTable.class);
-    if (read.equals(scan.getRowType()) || (before != null && before.readsNothing())) {
+    List<LeafFilter> offered =
+        NarrowedTable.withBatches(scan.getTable()) == null
+            ? List.of()
+            : LeafFilter.of(
+                filters.stream()
+                    .flatMap(filter -> RelOptUtil.conjunctions(filter.getCondition()).stream())
+                    .toList(),
+                scan.getRowType());
+    boolean hasFilters = before != null && !before.filters().isEmpty();
+    if ((read.equals(scan.getRowType()) && (offered.isEmpty() || hasFilters))
+        || (before != null && before.readsNothing())) {
       if (before == null) {
         Decisions.declined(this, scan, () -> "every field is read");
       }
       return;
     }
 
-    NarrowedTable table = new NarrowedTable(NarrowedTable.sourceOf(scan.getTable()), read);
+    NarrowedTable table =
+        new NarrowedTable(
+            NarrowedTable.sourceOf(scan.getTable()),
+            read,
+            before != null && hasFilters ? before.filters() : offered);
     RexBuilder rex = scan.getCluster().getRexBuilder();
     RelNode input =
         LogicalTableScan.create(

@@ -1,5 +1,6 @@
 package dev.whittle.enumerable.match.runtime;
 
+import dev.whittle.enumerable.runtime.StructKey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -24,9 +25,10 @@ public final class Partitions {
   public Partitions(
       Enumerable<?> input,
       Function1<@Nullable Object, @Nullable Object> key,
+      boolean hasNestedKey,
       Comparator<@Nullable Object> order) {
     this.input = input;
-    this.key = key;
+    this.key = hasNestedKey ? row -> StructKey.of(key.apply(row)) : key;
     this.order = order;
   }
 

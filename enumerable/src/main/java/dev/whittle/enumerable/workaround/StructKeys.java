@@ -1,0 +1,248 @@
+package dev.whittle.enumerable.workaround;
+
+import com.google.common.collect.ImmutableList;
+import dev.whittle.enumerable.barrier.Barrier;
+import dev.whittle.enumerable.runtime.StructKey;
+import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.walk.Plans;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelCollation;
+import org.apache.calcite.rel.RelCollationTraitDef;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.RelFactories;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldCollation;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexWindow;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.Util;
+import org.apiguardian.api.API;
+
+/**
+ * Gives each operator that has a struct for a key a {@link StructKey} in its place, and turns that
+ * back above it. Other plans stay as they are.
+ */
+@API(status = API.Status.INTERNAL)
+public final class StructKeys {
+  /** These compare their argument. */
+  private static final Set<SqlKind> COMPARING =
+      Set.of(SqlKind.MIN, SqlKind.MAX, SqlKind.MODE, SqlKind.GROUPING);
+
+  private StructKeys() {}
+
+  public static RelNode mend(RelNode plan) {
+    return !NestedRules.holdsNested(plan)
+            && !Plans.contains(
+                plan, rel -> rel instanceof Project project && project.containsOver())
+        ? plan
+        : Plans.bottomUp(plan, StructKeys::operator);
+  }
+
+  /** Returns the traits without an order by a struct, which the plan's own sort gives. */
+  public static RelTraitSet withoutOrder(RelTraitSet required, RelNode plan) {
+    RelCollation order = required.getTrait(RelCollationTraitDef.INSTANCE);
+    return order == null || structs(plan, order.getKeys()).isEmpty()
+        ? required
+        : required.replace(RelCollations.EMPTY);
+  }
+
+  private static RelNode operator(RelNode rel) {
+    if (rel.getConvention() != Convention.NONE) {
+      return rel;
+    }
+    if (rel instanceof LogicalAggregate aggregate) {
+      return aggregate(aggregate);
+    }
+    if (rel instanceof Sort sort) {
+      List<Integer> keys = structs(rel, sort.getCollation().getKeys());
+      // Volcano would drop a sort of which nobody asks its order.
+      return keys.isEmpty()
+          ? rel
+          : values(
+              Barrier.above(
+                  sort.copy(sort.getTraitSet(), List.of(keyed(sort.getInput(), keys, false)))),
+              rel);
+    }
+    if (rel instanceof SetOp setOp && !(setOp instanceof Union && setOp.all)) {
+      List<Integer> keys = structs(rel, Util.range(rel.getRowType().getFieldCount()));
+      return keys.isEmpty()
+          ? rel
+          : values(Plans.mapInputs(rel, input -> keyed(input, keys, false)), rel);
+    }
+    return rel instanceof Project || rel instanceof Filter || rel instanceof Join
+        ? expressions(rel)
+        : rel;
+  }
+
+  private static RelNode expressions(RelNode rel) {
+    RexBuilder rex = rel.getCluster().getRexBuilder();
+    RelNode mended =
+        rel.accept(
+            new RexShuttle() {
+              @Override
+              public RexNode visitCall(RexCall original) {
+                RexCall call = (RexCall) super.visitCall(original);
+                return StructComparisons.comparesStructs(call)
+                    ? StructComparisons.onKeys(call, rex)
+                    : call;
+              }
+
+              @Override
+              public RexWindow visitWindow(RexWindow window) {
+                List<RexNode> partition =
+                    window.partitionKeys.stream()
+                        .map(key -> StructComparisons.key(key, rex))
+                        .toList();
+                List<RexFieldCollation> order =
+                    window.orderKeys.stream()
+                        .map(
+                            key ->
+                                new RexFieldCollation(
+                                    StructComparisons.key(key.left, rex), key.right))
+                        .toList();
+                return partition.equals(window.partitionKeys) && order.equals(window.orderKeys)
+                    ? window
+                    : rex.makeWindow(
+                        partition,
+                        ImmutableList.copyOf(order),
+                        window.getLowerBound(),
+                        window.getUpperBound(),
+                        window.isRows(),
+                        window.getExclude());
+              }
+            });
+    if (mended instanceof Filter filter
+        && filter.getInput() instanceof LogicalJoin
+        && StructComparisons.hasKeys(filter.getCondition())) {
+      return Plans.bottomUp(
+          Passes.together(List.of(CoreRules.FILTER_INTO_JOIN), mended), StructKeys::keysAsColumns);
+    }
+    return keysAsColumns(mended);
+  }
+
+  /** A join hashes only by columns. */
+  private static RelNode keysAsColumns(RelNode rel) {
+    return rel instanceof LogicalJoin join && StructComparisons.hasKeys(join.getCondition())
+        ? RelOptUtil.pushDownJoinConditions(
+            join, RelFactories.LOGICAL_BUILDER.create(rel.getCluster(), null))
+        : rel;
+  }
+
+  /**
+   * Each key takes its column's place, and the other calls read the columns as they were, after
+   * those.
+   */
+  private static RelNode aggregate(Aggregate aggregate) {
+    RelNode input = aggregate.getInput();
+    Set<Integer> compared = new TreeSet<>(aggregate.getGroupSet().asSet());
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      compared.addAll(compares(call) ? call.getArgList() : List.of());
+      compared.addAll(call.collation.getKeys());
+      compared.addAll(call.distinctKeys == null ? List.of() : call.distinctKeys.asList());
+    }
+    List<Integer> keys = structs(input, compared);
+    if (keys.isEmpty()) {
+      return aggregate;
+    }
+    RelNode keyed = keyed(input, keys, true);
+    List<AggregateCall> calls = new ArrayList<>();
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      calls.add(
+          !compares(call)
+              ? call.withArgList(
+                  call.getArgList().stream()
+                      .map(
+                          arg ->
+                              keys.contains(arg)
+                                  ? input.getRowType().getFieldCount() + keys.indexOf(arg)
+                                  : arg)
+                      .toList())
+              : !StructComparisons.holdsStruct(call.getType())
+                  ? call
+                  : AggregateCall.create(
+                      call.getParserPosition(),
+                      call.getAggregation(),
+                      call.isDistinct(),
+                      call.isApproximate(),
+                      call.ignoreNulls(),
+                      call.rexList,
+                      call.getArgList(),
+                      call.filterArg,
+                      call.distinctKeys,
+                      call.collation,
+                      aggregate.hasEmptyGroup(),
+                      keyed,
+                      null,
+                      call.name));
+    }
+    return values(
+        aggregate.copy(
+            aggregate.getTraitSet(),
+            keyed,
+            aggregate.getGroupSet(),
+            aggregate.getGroupSets(),
+            calls),
+        aggregate);
+  }
+
+  private static boolean compares(AggregateCall call) {
+    return call.isDistinct() || COMPARING.contains(call.getAggregation().getKind());
+  }
+
+  private static List<Integer> structs(RelNode rel, Collection<Integer> columns) {
+    return columns.stream()
+        .filter(
+            column ->
+                StructComparisons.holdsStruct(
+                    rel.getRowType().getFieldList().get(column).getType()))
+        .toList();
+  }
+
+  private static RelNode keyed(RelNode input, List<Integer> keys, boolean keepsValues) {
+    RexBuilder rex = input.getCluster().getRexBuilder();
+    List<RexNode> columns = new ArrayList<>(rex.identityProjects(input.getRowType()));
+    for (int key : keys) {
+      if (keepsValues) {
+        columns.add(columns.get(key));
+      }
+      columns.set(key, StructComparisons.key(columns.get(key), rex));
+    }
+    return LogicalProject.create(input, List.of(), columns, (List<String>) null, Set.of());
+  }
+
+  private static RelNode values(RelNode keyed, RelNode original) {
+    RexBuilder rex = keyed.getCluster().getRexBuilder();
+    return Plans.project(
+        keyed,
+        original.getRowType().getFieldList().stream()
+            .map(
+                field ->
+                    StructComparisons.value(
+                        rex.makeInputRef(keyed, field.getIndex()), field.getType(), rex))
+            .toList(),
+        original.getRowType());
+  }
+}

@@ -14,6 +14,9 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A file that cannot be read gets a message that names it and the cause. */
 class BadFilesTest {
@@ -78,15 +81,42 @@ class BadFilesTest {
   }
 
   @Test
-  void filesWithOtherColumns() throws SQLException {
+  void typesThatDoNotMerge() throws SQLException {
     Path first = Engines.write(folder.resolve("a.parquet"), "SELECT {'x': 1, 'y': 2} AS s", "");
     Path second = folder.resolve("b.parquet");
     Engines.write(second, "SELECT {'x': 1, 'y': 'two'} AS s", "");
     assertEquals(second + ": column s.y is VARCHAR here, but INTEGER in " + first, refusal(folder));
-    Engines.write(second, "SELECT {'x': 1} AS s", "");
-    assertEquals(second + ": column s.y is missing here, but INTEGER in " + first, refusal(folder));
-    Engines.write(second, "SELECT {'x': 1, 'y': 2} AS s, 3 AS z", "");
-    assertEquals(second + ": column z is missing in " + first, refusal(folder));
+    Engines.write(second, "SELECT [1] AS s", "");
+    assertEquals(second + ": column s is ARRAY here, but ROW in " + first, refusal(folder));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "_delta_log/00000.json, Delta",
+    ".hoodie/hoodie.properties, Hudi",
+    "metadata/v1.metadata.json, Iceberg"
+  })
+  void tableFormats(String marker, String format) throws Exception {
+    Files.createDirectories(folder.resolve(marker).getParent());
+    Files.writeString(folder.resolve(marker), "{}");
+    Files.createDirectories(folder.resolve("data"));
+    numbers("data/a.parquet");
+    assertRefused(
+        folder,
+        format + " tables are not supported: the files of this one include deleted and old rows");
+    assertTrue(refusal(folder.resolve("data")).contains(format + " tables are not supported"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DATE '12000-01-01'", "'infinity'::TIMESTAMP", "TIME '24:00:00'"})
+  void valueOutOfRange(String value) throws SQLException {
+    Path file =
+        Engines.write(folder.resolve("a.parquet"), "SELECT 1 AS id, " + value + " AS v", "");
+    ParquetTable table = ParquetTable.open(file);
+    assertEquals(List.of("[1]"), Engines.calcite(WHITTLE, table, "SELECT id FROM t"));
+    assertEquals(
+        file + ": column v has a value that is out of range for its SQL type",
+        failureOf(table, "SELECT v FROM t"));
   }
 
   @Test

@@ -38,20 +38,26 @@ final class Engines {
   static List<String> duckDb(Path files, String sql) throws SQLException {
     try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
         Statement statement = duck.createStatement()) {
-      statement.execute("CREATE VIEW t AS FROM read_parquet('%s')".formatted(files));
+      statement.execute(
+          "CREATE VIEW t AS FROM read_parquet('%s', union_by_name = true)".formatted(files));
       return rows(duck, sql);
     }
   }
 
   static List<String> calcite(String url, ParquetTable table, String sql) throws SQLException {
+    try (Connection connection = connect(url, table)) {
+      return rows(connection, sql);
+    }
+  }
+
+  static Connection connect(String url, ParquetTable table) throws SQLException {
     String properties =
         (url.endsWith(":") ? "" : ";")
             + "unquotedCasing=TO_LOWER;conformance=LENIENT;typeSystem="
             + WideDecimals.class.getName();
-    try (Connection connection = DriverManager.getConnection(url + properties)) {
-      connection.unwrap(CalciteConnection.class).getRootSchema().add("t", table);
-      return rows(connection, sql);
-    }
+    Connection connection = DriverManager.getConnection(url + properties);
+    connection.unwrap(CalciteConnection.class).getRootSchema().add("t", table);
+    return connection;
   }
 
   /** Returns the rows as text, sorted. */

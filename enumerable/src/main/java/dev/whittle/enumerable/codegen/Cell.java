@@ -15,18 +15,17 @@ public interface Cell {
 
   Value load(Block block);
 
-  /**
-   * Returns a cell whose value holds for as long as {@code counter} stays the same. That starts at
-   * 1, so nothing is ever cleared.
-   */
+  /** Returns a cell whose value holds for as long as {@code counter} stays the same. */
   static Cell until(Expression counter, GeneratedClass owner) {
     Expression filledAt = owner.field("filledAt", long.class);
+    // No stamp is 0, so a new cell is empty, and nothing is ever cleared.
+    Expression stamp = Expressions.add(counter, Expressions.constant(1L));
     return new Cell() {
       private Value kept = new Value(Value.NULL, Value.TRUE);
 
       @Override
       public Expression isEmpty() {
-        return Expressions.notEqual(filledAt, counter);
+        return Expressions.notEqual(filledAt, stamp);
       }
 
       @Override
@@ -37,7 +36,7 @@ public interface Cell {
           kept = new Value(kept.java(), owner.field("keptIsNull", boolean.class));
           block.assign(kept.isNull(), value.isNull());
         }
-        block.assign(filledAt, counter);
+        block.assign(filledAt, stamp);
       }
 
       @Override

@@ -41,6 +41,7 @@ import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -213,7 +214,11 @@ public final class Translator {
     List<Expression> inputs = new ArrayList<>();
     for (int i = 0; i < operands.size(); i++) {
       Value operand = operands.get(i);
-      RelDataType type = call.operands().get(i).type();
+      // A padded struct may be typed with other nullable fields than the access was written for.
+      RelDataType type =
+          call.template() instanceof RexFieldAccess access
+              ? access.getReferenceExpr().getType()
+              : call.operands().get(i).type();
       if (operand == null) {
         nodes.add(call.operands().get(i).template());
       } else {

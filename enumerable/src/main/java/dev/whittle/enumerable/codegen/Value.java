@@ -44,10 +44,26 @@ public record Value(Expression java, Expression isNull) {
     if (java.type.equals(Void.class) || isNull.equals(TRUE)) {
       return Primitive.is(type) ? zero(type) : Expressions.constant(null, type);
     }
-    if (Primitive.is(type) && Primitive.isBox(java.type)) {
-      return EnumUtils.convert(Expressions.unbox(java), type);
+    if (!Primitive.is(type)) {
+      return EnumUtils.convert(boxed(), type);
     }
-    return EnumUtils.convert(Primitive.is(type) ? java : boxed(), type);
+    Expression plain = Primitive.isBox(java.type) ? Expressions.unbox(java) : java;
+    // Calcite would box a number in order to widen it.
+    return plain.type.equals(type)
+        ? plain
+        : widens(plain.type, type)
+            ? Expressions.convert_(plain, type)
+            : EnumUtils.convert(plain, type);
+  }
+
+  private static boolean widens(Type from, Type to) {
+    Primitive source = Primitive.of(from);
+    Primitive target = Primitive.of(to);
+    return source != null
+        && target != null
+        && source.isFixedNumeric()
+        && target.isFixedNumeric()
+        && target.assignableFrom(source);
   }
 
   /** Returns a reference after one of the methods of {@link Copies}. */

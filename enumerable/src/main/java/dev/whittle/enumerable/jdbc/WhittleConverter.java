@@ -11,6 +11,7 @@ import dev.whittle.enumerable.workaround.CorrelatedProjects;
 import dev.whittle.enumerable.workaround.GroupingConstants;
 import dev.whittle.enumerable.workaround.NullableArms;
 import dev.whittle.enumerable.workaround.PaddedFields;
+import dev.whittle.enumerable.workaround.StructComparisons;
 import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.enumerable.workaround.WideLiterals;
 import dev.whittle.rex.Stability;
@@ -124,7 +125,8 @@ final class WhittleConverter extends SqlToRelConverter {
           blackboard.convertExpression(call.operand(1)));
     }
     if (!(node instanceof SqlIdentifier name) || name.isStar()) {
-      return WideLiterals.convert(node, blackboard);
+      RexNode text = WideLiterals.convert(node, blackboard);
+      return text != null ? text : StructComparisons.convert(node, blackboard);
     }
     RexNode field = PaddedFields.convert(name, blackboard.scope, blackboard);
     return field == null && blackboard.scope instanceof MatchRecognizeScope

@@ -1,9 +1,12 @@
 package dev.whittle.enumerable.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.enumerable.match.sql.MatchChecks;
 import dev.whittle.enumerable.match.sql.MatchRewriter;
 import dev.whittle.enumerable.match.sql.MatchViews;
 import dev.whittle.enumerable.workaround.RegexpMatches;
+import dev.whittle.enumerable.workaround.StructNames;
 import dev.whittle.enumerable.workaround.WideLiterals;
 import java.util.Set;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
@@ -31,6 +34,7 @@ final class WhittleValidator extends CalciteSqlValidator {
       Set.of(SqlKind.IDENTIFIER, SqlKind.CLASSIFIER, SqlKind.PREV, SqlKind.LAST);
 
   private final MatchViews views;
+  private @Nullable SqlNode statement;
 
   WhittleValidator(SqlValidator like, CalciteCatalogReader catalog, MatchViews views) {
     super(like.getOperatorTable(), catalog, (JavaTypeFactory) like.getTypeFactory(), like.config());
@@ -42,8 +46,23 @@ final class WhittleValidator extends CalciteSqlValidator {
   }
 
   @Override
+  public SqlNode validate(SqlNode query) {
+    statement = query;
+    return super.validate(query);
+  }
+
+  @Override
+  protected void validateFrom(SqlNode node, RelDataType targetRowType, SqlValidatorScope scope) {
+    super.validateFrom(node, targetRowType, scope);
+    if (statement != null && node.getKind() == SqlKind.AS) {
+      StructNames.keepOnlyField(requireNonNull(getNamespace(node)), statement);
+    }
+  }
+
+  @Override
   protected void validateNamespace(SqlValidatorNamespace namespace, RelDataType targetRowType) {
     super.validateNamespace(namespace, targetRowType);
+
     // The namespace of a table itself is the one without a node.
     if (namespace.getNode() == null && namespace.getTable() instanceof RelOptTable table) {
       RelOptTable retyped = views.retyped(table);
@@ -91,6 +110,7 @@ final class WhittleValidator extends CalciteSqlValidator {
   /** Makes a column NULL where it may have no row. Calcite would keep it NOT NULL, and read 0. */
   @Override
   public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+    StructNames.wrapOperandOfIn(node, scope);
     RelDataType type = super.deriveType(scope, node);
     if (scope instanceof MatchRecognizeScope inside
         && node.isA(MAY_FIND_NO_ROW)

@@ -73,6 +73,10 @@ final class FusedLoop implements RowReader {
   private final Map<Expr, Function<Block, Value>> readers = new HashMap<>();
   private final Map<Expr, Supplier<Expression>> unconverted = new HashMap<>();
   private final Map<Expr, Level> leaves = new HashMap<>();
+
+  /** The outermost level at which each expression is read. */
+  private final Map<Expr, Level> firstRead = new HashMap<>();
+
   private final Map<Expr, Supplier<Cell>> cells = new HashMap<>();
   private final Map<Expr, Parts> parts = new HashMap<>();
   private final List<Level> levels = new ArrayList<>();
@@ -159,7 +163,7 @@ final class FusedLoop implements RowReader {
                 ? BatchCursor.rows(scan, calc, this)
                 : rows(input);
     Layer layer = readingParts(Layer.read(graph, calc, below.columns()));
-    share(layer.verdict(calc.policy()), below.level());
+    share(layer.roots(), layer.verdict(calc.policy()), below.level());
     keepAcrossRows(layer.roots(), calc.policy());
     return new Rows(
         below.cursor(), below.level(), and(below.condition(), layer.condition()), layer.projects());
@@ -230,7 +234,8 @@ final class FusedLoop implements RowReader {
     return new Output(below, lanes);
   }
 
-  void share(Verdict verdict, Level level) {
+  void share(List<Expr> roots, Verdict verdict, Level level) {
+    Expr.postOrder(roots).forEach(node -> firstRead.putIfAbsent(node, level));
     verdict.shared().forEach(call -> keep(call, level));
     shareUnstable(verdict, level);
   }
@@ -239,14 +244,19 @@ final class FusedLoop implements RowReader {
     verdict.with(Verdict.Reuse.ONE_CALL_SITE).forEach(call -> keep(call, level));
     for (Expr value : verdict.with(Verdict.Reuse.MUTABLE)) {
       sharing.perScope().add(value);
-      cells.putIfAbsent(value, () -> Cell.until(level.counter(), owner));
+      Level outermost = firstRead.getOrDefault(value, level);
+      cells.putIfAbsent(value, () -> Cell.until(outermost.counter(), owner));
     }
   }
 
-  /** Has a value computed at most once for a row of {@code level}. */
+  /**
+   * Has a value computed at most once for a row of {@code level}, or of an outer one that reads it
+   * too.
+   */
   void keep(Expr value, Level level) {
     if (sharing.perRow().add(value)) {
-      cells.put(value, () -> Cell.until(level.counter(), owner));
+      Level outermost = firstRead.getOrDefault(value, level);
+      cells.put(value, () -> Cell.until(outermost.counter(), owner));
     }
   }
 

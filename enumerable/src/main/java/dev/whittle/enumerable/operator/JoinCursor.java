@@ -63,7 +63,10 @@ abstract class JoinCursor implements Cursor {
     row.addAll(right.columns);
     this.condition = loop.builder.andOrNull(loop.graph.read(terms, row));
     if (condition != null) {
-      loop.share(Verdict.of(List.of(condition), List.of(), join.policy()), right.level);
+      loop.share(
+          List.of(condition),
+          Verdict.of(List.of(condition), List.of(), join.policy()),
+          right.level);
       loop.keepAcrossRows(List.of(condition), join.policy());
     }
   }

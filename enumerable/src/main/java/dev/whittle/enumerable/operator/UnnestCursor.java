@@ -68,7 +68,7 @@ final class UnnestCursor implements Cursor {
     Uncollect uncollect = requireNonNull(CompiledUnnest.uncollectOf(correlate));
     Rows outer = loop.outerRows(correlate.getLeft(), unnest.policy());
     Layer array = correlated(Layer.read(loop.graph, uncollect.getInput()), correlate, outer, loop);
-    loop.share(array.verdict(unnest.policy()), outer.level());
+    loop.share(array.roots(), array.verdict(unnest.policy()), outer.level());
     UnnestCursor cursor =
         new UnnestCursor(
             outer, array.projects().get(0), correlate.getJoinType() == JoinRelType.LEFT, loop);
@@ -76,7 +76,7 @@ final class UnnestCursor implements Cursor {
     List<Expr> right = cursor.fields(uncollect);
     if (correlate.getRight() instanceof CompiledCalc calc) {
       Layer layer = correlated(Layer.read(loop.graph, calc, right), correlate, outer, loop);
-      loop.share(layer.verdict(calc.policy()), cursor.level);
+      loop.share(layer.roots(), layer.verdict(calc.policy()), cursor.level);
       loop.keepAcrossRows(layer.roots(), calc.policy());
       layer.projects().stream()
           .filter(Expr::isComputed)

@@ -23,6 +23,9 @@ enum CalciteBug {
   EMPTY_TOTAL_IS_LOST(EmptyTotals.class, "1.42.0"),
   /** GROUPING over unique keys becomes an INTEGER. */
   GROUPING_IS_MISTYPED(GroupingConstants.class, "1.42.0"),
+  /** EXTRACT and comparisons see a local timestamp in UTC, and a cast in the session's zone. */
+  LOCAL_TIME_IS_UTC(LocalTimes.class, "1.42.0"),
+
   /** A nested-loop join merges equal unmatched rows of one column. */
   LOOP_JOIN_MERGES_ROWS(LoopJoins.class, "1.42.0"),
   /** Metadata fails on a comparison with a CASE that is always NULL. */
@@ -35,6 +38,18 @@ enum CalciteBug {
   PADDED_FIELD_IS_NOT_NULL(PaddedFields.class, "1.42.0"),
   /** A match of REGEXP_EXTRACT_ALL is typed as long as its text. */
   REGEXP_MATCH_IS_PADDED(RegexpMatches.class, "1.42.0"),
+  /** A comparison of structs goes by identity, or does not compile. */
+  STRUCT_COMPARISON_FAILS(StructComparisons.class, "1.42.0"),
+
+  /** Structs are hashed by identity, and have no order. */
+  STRUCT_KEYS_ARE_ALL_DISTINCT(StructKeys.class, "1.42.0"),
+
+  /** The validator refuses IN on a struct, and the only field of an unnested one. */
+  STRUCT_LEVELS_ARE_CONFUSED(StructNames.class, "1.42.0"),
+
+  /** A literal outside Latin-1 is refused. */
+  WIDE_LITERAL_IS_REFUSED(WideLiterals.class, "1.42.0"),
+
   /** A Window keeps its order on columns that have moved. */
   WINDOW_KEEPS_OLD_ORDER(SortedWindows.class, "1.42.0");
 

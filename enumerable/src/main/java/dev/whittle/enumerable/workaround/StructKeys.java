@@ -1,6 +1,5 @@
 package dev.whittle.enumerable.workaround;
 
-import com.google.common.collect.ImmutableList;
 import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.runtime.StructKey;
 import dev.whittle.rules.decision.Passes;
@@ -33,7 +32,6 @@ import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexFieldCollation;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexWindow;
@@ -112,26 +110,7 @@ public final class StructKeys {
 
               @Override
               public RexWindow visitWindow(RexWindow window) {
-                List<RexNode> partition =
-                    window.partitionKeys.stream()
-                        .map(key -> StructComparisons.key(key, rex))
-                        .toList();
-                List<RexFieldCollation> order =
-                    window.orderKeys.stream()
-                        .map(
-                            key ->
-                                new RexFieldCollation(
-                                    StructComparisons.key(key.left, rex), key.right))
-                        .toList();
-                return partition.equals(window.partitionKeys) && order.equals(window.orderKeys)
-                    ? window
-                    : rex.makeWindow(
-                        partition,
-                        ImmutableList.copyOf(order),
-                        window.getLowerBound(),
-                        window.getUpperBound(),
-                        window.isRows(),
-                        window.getExclude());
+                return StructComparisons.onKeys(window, rex);
               }
             });
     if (mended instanceof Filter filter

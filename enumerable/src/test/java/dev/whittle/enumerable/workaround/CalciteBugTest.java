@@ -104,6 +104,14 @@ class CalciteBugTest {
           new Sample(
               "SELECT s FROM (VALUES ('ba'), ('dc')) AS v(s) WHERE REGEXP_EXTRACT_ALL(s, '[a-z]')[1] = 'b'",
               "ba");
+      case LOCAL_TIME_IS_UTC -> new Sample(CalciteBugTest::runInTokyo, "12");
+      case STRUCT_COMPARISON_FAILS ->
+          new Sample("SELECT l.id, r.id FROM n AS l JOIN n AS r ON l.r = r.r", "1, 1; 3, 3");
+      case STRUCT_KEYS_ARE_ALL_DISTINCT ->
+          new Sample("SELECT COUNT(DISTINCT ROW(b, c)) FROM t", "10");
+      case STRUCT_LEVELS_ARE_CONFUSED ->
+          new Sample("SELECT id FROM n WHERE r IN (SELECT r FROM n WHERE id = 3)", "3");
+      case WIDE_LITERAL_IS_REFUSED -> new Sample("SELECT '東京' || a FROM t WHERE a = 1", "東京1");
       case WINDOW_KEEPS_OLD_ORDER -> new Sample(CalciteBugTest::runSortedWindow, "2; 2");
     };
   }
@@ -168,5 +176,15 @@ class CalciteBugTest {
             JoinRelType.INNER,
             b.equals(b.field(2, 0, 0), b.cast(b.field(2, 1, "A"), SqlTypeName.BIGINT)));
     return Queries.rows(connection, b.project(b.field(0)).build());
+  }
+
+  private static List<String> runInTokyo(Connection connection) throws SQLException {
+    connection
+        .unwrap(CalciteConnection.class)
+        .getProperties()
+        .setProperty("timeZone", "Asia/Tokyo");
+    return Queries.sortedRows(
+        connection,
+        "SELECT EXTRACT(HOUR FROM CAST(s AS TIMESTAMP WITH LOCAL TIME ZONE)) FROM (VALUES (TIMESTAMP '2024-01-01 12:00:00')) AS v(s)");
   }
 }

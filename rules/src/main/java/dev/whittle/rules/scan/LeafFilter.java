@@ -13,9 +13,11 @@ import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -133,7 +135,22 @@ public final class LeafFilter {
   public static List<LeafFilter> of(List<RexNode> terms, RelDataType row) {
     return terms.stream().anyMatch(term -> Stability.of(term) == Stability.VOLATILE)
         ? List.of()
-        : terms.stream().map(term -> of(term, row)).filter(Objects::nonNull).toList();
+        : List.copyOf(
+            terms.stream()
+                .map(term -> of(term, row))
+                .filter(Objects::nonNull)
+                .collect(
+                    Collectors.toMap(
+                        LeafFilter::path, filter -> filter, LeafFilter::and, LinkedHashMap::new))
+                .values());
+  }
+
+  private LeafFilter and(LeafFilter other) {
+    return new LeafFilter(
+        path,
+        ImmutableRangeSet.copyOf(values).intersection(other.values),
+        passesNull && other.passesNull,
+        isApproximate);
   }
 
   private static @Nullable LeafFilter of(RexNode term, RelDataType row) {

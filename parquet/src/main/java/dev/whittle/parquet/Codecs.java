@@ -1,6 +1,7 @@
 package dev.whittle.parquet;
 
 import com.github.luben.zstd.Zstd;
+import com.google.common.io.ByteStreams;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -93,8 +94,10 @@ final class Codecs implements CompressionCodecFactory {
 
     @Override
     default BytesInput decompress(BytesInput page, int size) throws IOException {
+      byte[] stored = new byte[Math.toIntExact(page.size())];
+      ByteStreams.readFully(page.toInputStream(), stored);
       // Writers store a page of nothing but NULLs as no bytes, which no codec accepts.
-      byte[] plain = size == 0 ? new byte[0] : expand(page.toInputStream().readAllBytes(), size);
+      byte[] plain = size == 0 ? new byte[0] : expand(stored, size);
       if (plain.length != size) {
         throw new IOException("a page has " + plain.length + " bytes instead of " + size);
       }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.calcite.linq4j.tree.BlockBuilder;
 import org.apache.calcite.linq4j.tree.BlockStatement;
 import org.apache.calcite.linq4j.tree.Expression;
@@ -28,7 +29,7 @@ public final class Block {
   /** The number of expression nodes in the whole method; nested blocks share the counter. */
   private final int[] size;
 
-  /** The columns that are already in locals of this block, or of one around it. */
+  /** The columns and kept values that are already in locals of this block, or of one around it. */
   private final Map<Expr, Value> columns;
 
   Block(GeneratedClass owner) {
@@ -51,9 +52,14 @@ public final class Block {
     size[0] += nodes;
   }
 
-  /** Reads a column, unless a local in scope already holds it. */
-  Value column(Expr column, RowReader row) {
-    return columns.computeIfAbsent(column, key -> row.read(column, this));
+  /** Reads a column or a kept value, unless a local in scope already holds it. */
+  Value once(Expr expr, Supplier<Value> reader) {
+    Value value = columns.get(expr);
+    if (value == null) {
+      value = reader.get();
+      columns.put(expr, value);
+    }
+    return value;
   }
 
   public void add(Statement statement) {

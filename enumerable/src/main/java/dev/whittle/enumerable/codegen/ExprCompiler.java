@@ -17,7 +17,9 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -86,7 +88,9 @@ public final class ExprCompiler {
   /** Adds the code that computes {@code expr}. */
   public Value value(Expr expr, Block block) {
     if (isSlot(expr)) {
-      return slot(expr).call(block);
+      return scoped.contains(expr)
+          ? slot(expr).call(block)
+          : block.once(expr, () -> slot(expr).call(block));
     }
     if (fits(expr, block)) {
       return compute(expr, block);
@@ -114,6 +118,15 @@ public final class ExprCompiler {
     switch (condition.kind()) {
       case AND, OR -> {
         block.grow(1);
+        if (needsNoBranch(condition)) {
+          Expression all =
+              condition.operands().stream()
+                  .<Expression>map(term -> block.let("holds", test(term, block)))
+                  .reduce(condition.kind() == SqlKind.AND ? Expressions::and : Expressions::or)
+                  .orElseThrow();
+          // linq4j takes the result of & for an int.
+          return Expressions.notEqual(all, Value.FALSE);
+        }
         return controlFlow.test(
             condition.kind() == SqlKind.AND, lowering.operands(condition), block);
       }
@@ -126,10 +139,45 @@ public final class ExprCompiler {
     }
   }
 
+  /**
+   * Returns whether a few tests of integers are all that an AND or an OR could skip. To run them
+   * costs less than a branch that goes either way.
+   */
+  private boolean needsNoBranch(Expr logic) {
+    List<Expr> terms = logic.operands();
+    if (size(logic) > SMALL_CASE
+        || !terms.stream().allMatch(term -> term.kind().belongsTo(SqlKind.BINARY_COMPARISON))) {
+      return false;
+    }
+    List<Expr> atHand = terms.get(0).operands();
+    return Expr.postOrder(Util.skip(terms), this::isSlot).stream()
+        .allMatch(
+            node ->
+                isSlot(node) ? atHand.contains(node) && isInteger(node) : isPlainArithmetic(node));
+  }
+
+  private static boolean isPlainArithmetic(Expr node) {
+    return node.operands().stream().allMatch(ExprCompiler::isInteger)
+        && switch (node.kind()) {
+          case INPUT_REF, LITERAL, PLUS, MINUS -> isInteger(node);
+          case CAST -> node.type().getSqlTypeName() == SqlTypeName.BIGINT;
+          default -> node.kind().belongsTo(SqlKind.BINARY_COMPARISON);
+        };
+  }
+
+  private static boolean isInteger(Expr node) {
+    return node.type().getSqlTypeName() == SqlTypeName.INTEGER
+        || node.type().getSqlTypeName() == SqlTypeName.BIGINT;
+  }
+
+  private Value column(Expr column, Block block) {
+    return block.once(column, () -> row.read(column, block));
+  }
+
   private Value compute(Expr expr, Block block) {
     block.grow(1);
     if (expr.template() instanceof RexInputRef) {
-      return block.column(expr, row);
+      return column(expr, block);
     }
     if (lowering.isAlwaysNull(expr)) {
       return new Value(Value.NULL, Value.TRUE);
@@ -137,14 +185,15 @@ public final class ExprCompiler {
     if (!expr.isComputed()) {
       return translator.leaf(expr.template(), ExprCompiler::noInput, block);
     }
+    Expr simpler = lowering.withMapsKeyType(row.resolve(expr));
+    if (!simpler.equals(expr)) {
+      return compute(simpler, block);
+    }
     List<Expr> operands = expr.operands();
     if (NestedCasts.isNeeded(expr)) {
       return casts.cast(value(operands.get(0), block), operands.get(0).type(), expr.type(), block);
     }
-    Expr lookup = lowering.withMapsKeyType(expr);
-    if (!lookup.equals(expr)) {
-      return compute(lookup, block);
-    }
+
     return switch (expr.kind()) {
       case AND, OR -> controlFlow.logic(expr.kind() == SqlKind.AND, lowering.operands(expr), block);
       case CASE -> caseWhen(expr, block);
@@ -180,7 +229,7 @@ public final class ExprCompiler {
                   e.template() instanceof RexInputRef
                       && !isSlot(e)
                       && SqlTypeUtil.isIntType(e.type()))
-          .forEach(column -> block.column(column, row));
+          .forEach(column -> column(column, block));
     }
     return controlFlow.caseWhen(expr.type(), operands, block);
   }

@@ -19,4 +19,11 @@ public interface RowReader {
   default @Nullable Cell cell(Expr expr) {
     return null;
   }
+
+  /**
+   * Returns an expression for the same value that is cheaper on this row, or {@code expr} itself.
+   */
+  default Expr resolve(Expr expr) {
+    return expr;
+  }
 }

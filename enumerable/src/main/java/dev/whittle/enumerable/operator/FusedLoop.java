@@ -162,40 +162,32 @@ final class FusedLoop implements RowReader {
             : input instanceof CompiledTableScan scan
                 ? BatchCursor.rows(scan, calc, this)
                 : rows(input);
-    Layer layer = readingParts(Layer.read(graph, calc, below.columns()));
+    Layer layer = Layer.read(graph, calc, below.columns());
     share(layer.roots(), layer.verdict(calc.policy()), below.level());
     keepAcrossRows(layer.roots(), calc.policy());
     return new Rows(
         below.cursor(), below.level(), and(below.condition(), layer.condition()), layer.projects());
   }
 
-  /**
-   * Returns a layer that reads the parts of a struct where an input has them, so that the struct is
-   * never made.
-   */
-  private Layer readingParts(Layer layer) {
-    if (parts.isEmpty()) {
-      return layer;
+  /** Reads the parts of a struct where an input has them, so that the struct is never made. */
+  @Override
+  public Expr resolve(Expr node) {
+    boolean isNullTest = node.kind() == SqlKind.IS_NULL || node.kind() == SqlKind.IS_NOT_NULL;
+    Parts struct =
+        !parts.isEmpty()
+                && node.operands().size() == 1
+                && (isNullTest || node.template() instanceof RexFieldAccess)
+            ? parts.get(resolve(node.operands().get(0)))
+            : null;
+    if (struct == null) {
+      return node;
     }
-    Map<Expr, Expr> leavesOfParts = new HashMap<>();
-    for (Expr node : Expr.postOrder(layer.roots())) {
-      Parts struct =
-          node.operands().size() == 1
-              ? parts.get(
-                  leavesOfParts.getOrDefault(node.operands().get(0), node.operands().get(0)))
-              : null;
-      if (struct != null && node.template() instanceof RexFieldAccess access) {
-        leavesOfParts.put(node, struct.fields.get(access.getField().getIndex()));
-      } else if (struct != null
-          && (node.kind() == SqlKind.IS_NULL || node.kind() == SqlKind.IS_NOT_NULL)) {
-        leavesOfParts.put(
-            node,
-            node.kind() == SqlKind.IS_NULL
-                ? struct.isNull
-                : builder.test(SqlStdOperatorTable.NOT, struct.isNull));
-      }
+    if (node.template() instanceof RexFieldAccess access) {
+      return struct.fields.get(access.getField().getIndex());
     }
-    return layer.replace(graph, leavesOfParts);
+    return node.kind() == SqlKind.IS_NULL
+        ? struct.isNull
+        : builder.test(SqlStdOperatorTable.NOT, struct.isNull);
   }
 
   private record Parts(List<Expr> fields, Expr isNull) {}

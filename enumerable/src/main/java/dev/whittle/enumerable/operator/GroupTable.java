@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.operator;
 
 import com.carrotsearch.hppc.BitMixer;
+import com.carrotsearch.hppc.LongHashSet;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import com.carrotsearch.hppc.ObjectObjectHashMap;
 import dev.whittle.enumerable.codegen.Block;
@@ -29,12 +30,15 @@ abstract class GroupTable {
     if (keys.isEmpty()) {
       return new Single(context.owner());
     }
-    if (keys.size() > 1) {
-      return new ByRecord(context, keys, types);
+    if (keys.size() == 1) {
+      return INTEGRAL.contains(types.get(0))
+          ? new ByLong(context.owner(), new Single(context.owner()))
+          : new ByObject(context.owner());
     }
-    return INTEGRAL.contains(types.get(0))
-        ? new ByLong(context.owner())
-        : new ByObject(context.owner());
+    ByRecord records = new ByRecord(context, keys, types);
+    return types.equals(List.of(int.class, int.class))
+        ? new ByLong(context.owner(), records)
+        : records;
   }
 
   abstract void start(Block block);
@@ -42,6 +46,11 @@ abstract class GroupTable {
   /** Adds the code that looks up {@code keys}, and runs {@code create} if they are new. */
   abstract Expression findOrCreate(
       List<Value> keys, Block block, Function<Block, Expression> create);
+
+  /** As {@link #findOrCreate}, for groups that have no state, and so need not be found again. */
+  void createIfNew(List<Value> keys, Block block, Function<Block, Expression> create) {
+    findOrCreate(keys, block, create);
+  }
 
   private static Expression isAbsent(Expression group) {
     return Expressions.equal(group, Value.NULL);
@@ -75,38 +84,64 @@ abstract class GroupTable {
     }
   }
 
-  /** Groups by one integer, date or the like. */
+  /** Groups by one integer, date or the like, or by two of 32 bits. */
   private static final class ByLong extends GroupTable {
     private final Expression map;
-    private final Single nullGroup;
+    private final Expression seen;
+    private final GroupTable withNulls;
 
-    ByLong(GeneratedClass owner) {
-      map = owner.field("groups", LongObjectHashMap.class);
-      nullGroup = new Single(owner);
+    ByLong(GeneratedClass owner, GroupTable withNulls) {
+      this.map = owner.field("groups", LongObjectHashMap.class);
+      this.seen = owner.field("seen", LongHashSet.class);
+      this.withNulls = withNulls;
     }
 
     @Override
     void start(Block block) {
       block.assign(map, Expressions.new_(LongObjectHashMap.class));
+      block.assign(seen, Expressions.new_(LongHashSet.class));
+      withNulls.start(block);
     }
 
     @Override
     Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
-      Value key = keys.get(0);
       ParameterExpression group = block.variable("found", Object.class);
       block.when(
-          key.isNull(),
-          ifNull -> ifNull.assign(group, nullGroup.findOrCreate(keys, ifNull, create)),
+          hasNull(keys),
+          ifNull -> ifNull.assign(group, withNulls.findOrCreate(keys, ifNull, create)),
           known -> {
-            known.assign(group, get(map, long.class, key.as(long.class)));
+            Expression key = known.let("key", packed(keys));
+            known.assign(group, get(map, long.class, key));
             known.when(
                 isAbsent(group),
                 missing -> {
                   missing.assign(group, create.apply(missing));
-                  missing.run(put(map, long.class, key.as(long.class), group));
+                  missing.run(put(map, long.class, key, group));
                 });
           });
       return group;
+    }
+
+    @Override
+    void createIfNew(List<Value> keys, Block block, Function<Block, Expression> create) {
+      block.when(
+          hasNull(keys),
+          ifNull -> withNulls.createIfNew(keys, ifNull, create),
+          known -> known.when(Expressions.call(seen, "add", packed(keys)), create::apply));
+    }
+
+    private static Expression hasNull(List<Value> keys) {
+      return Expressions.foldOr(keys.stream().map(Value::isNull).toList());
+    }
+
+    private static Expression packed(List<Value> keys) {
+      return keys.stream()
+          .map(key -> key.as(long.class))
+          .reduce(
+              (high, low) ->
+                  Expressions.add(
+                      Expressions.leftShift(high, Expressions.constant(Integer.SIZE)), low))
+          .orElseThrow();
     }
   }
 

@@ -76,6 +76,11 @@ final class LaneGroups {
     body.when(
         context.loop().test(lane.gate(), body),
         open -> {
+          if (fed.isEmpty()) {
+            List<Value> keys = keys(open);
+            table.createIfNew(keys, open, missing -> create(keys, missing));
+            return;
+          }
           declareGroup(findOrCreate(open), open);
           List<Consumer<Block>> steps = new ArrayList<>();
           fed.values().forEach(call -> steps.add(block -> call.add(group, block)));
@@ -84,9 +89,12 @@ final class LaneGroups {
     return owner.method("add", void.class, List.of(), body);
   }
 
+  private List<Value> keys(Block block) {
+    return varyingKeys.values().stream().map(key -> context.compiler().value(key, block)).toList();
+  }
+
   private Expression findOrCreate(Block block) {
-    List<Value> keys = new ArrayList<>();
-    varyingKeys.values().forEach(key -> keys.add(context.compiler().value(key, block)));
+    List<Value> keys = keys(block);
     return table.findOrCreate(keys, block, missing -> create(keys, missing));
   }
 

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.calcite.adapter.enumerable.EnumerableAggregateBase;
 import org.apache.calcite.adapter.enumerable.EnumerableHashJoin;
+import org.apache.calcite.adapter.enumerable.EnumerableInterpreter;
 import org.apache.calcite.adapter.enumerable.EnumerableMergeJoin;
 import org.apache.calcite.adapter.enumerable.EnumerableNestedLoopJoin;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -43,7 +44,10 @@ record Joins(ReusePolicy policy, HeldLimits limits) {
 
   /** Takes whether what stands above relies on the order of the rows. */
   RelNode compile(RelNode rel, boolean needsOrder) {
-    if (!(rel instanceof EnumerableRel) || rel instanceof Converter || rel instanceof TableScan) {
+    if (!(rel instanceof EnumerableRel)
+        || rel instanceof Converter
+        || rel instanceof EnumerableInterpreter
+        || rel instanceof TableScan) {
       return CompiledTableScan.of(rel);
     }
     RelNode join =

@@ -1,7 +1,6 @@
 package dev.whittle.enumerable.jdbc;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,7 +10,6 @@ import dev.whittle.fixture.Fixtures;
 import dev.whittle.fixture.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
 import org.apache.calcite.DataContext;
@@ -72,7 +70,7 @@ public class CancelTest {
     try (Connection connection = connect();
         Statement statement = connection.createStatement()) {
       statement.setQueryTimeout(1);
-      assertInstanceOf(SQLTimeoutException.class, failure(statement, sql));
+      assertEquals("The query ran out of time", failure(statement, sql).getMessage());
     }
   }
 

@@ -148,7 +148,8 @@ public final class ParquetTable extends AbstractTable implements BatchTable, Tra
         Map<String, @Nullable Object> constants = partitions.of(path);
         if (Partitions.mayPass(constants, filters)) {
           ParquetFile file = ParquetFile.open(path, bytesRead);
-          Column unused = stored.merge(file.column(), "", /* mayGrow= */ false);
+          // Fails if the file has changed its types since the table was opened.
+          stored.merge(file.column(), "", /* mayGrow= */ false);
           fill = file.fill(batch, constants, filters);
         }
       }

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>{@code disabledRules}: the names of rules to switch off, with commas between.
+ *   <li>{@code enabledRules}: those to switch on.
+ *   <li>{@code reuseMaxBytes}: the memory in which a sub-plan's rows are held to be read again.
+ *   <li>{@code spoolMaxBytes}: the same for a non-deterministic one, which cannot run again.
  *   <li>{@code matchMaxSteps}: the steps that MATCH_RECOGNIZE may take from one start row.
  *   <li>{@code matchMaxBytes}: the memory that it may use beside its input rows.
  * </ul>

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
@@ -41,14 +40,18 @@ abstract class GroupTable {
         : records;
   }
 
+  /** Adds the code that makes a group, and returns that. */
+  interface Creator {
+    Expression group(Block block);
+  }
+
   abstract void start(Block block);
 
   /** Adds the code that looks up {@code keys}, and runs {@code create} if they are new. */
-  abstract Expression findOrCreate(
-      List<Value> keys, Block block, Function<Block, Expression> create);
+  abstract Expression findOrCreate(List<Value> keys, Block block, Creator create);
 
   /** As {@link #findOrCreate}, for groups that have no state, and so need not be found again. */
-  void createIfNew(List<Value> keys, Block block, Function<Block, Expression> create) {
+  void createIfNew(List<Value> keys, Block block, Creator create) {
     findOrCreate(keys, block, create);
   }
 
@@ -78,8 +81,8 @@ abstract class GroupTable {
     void start(Block block) {}
 
     @Override
-    Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
-      block.when(isAbsent(group), missing -> missing.assign(group, create.apply(missing)));
+    Expression findOrCreate(List<Value> keys, Block block, Creator create) {
+      block.when(isAbsent(group), missing -> missing.assign(group, create.group(missing)));
       return group;
     }
   }
@@ -104,7 +107,7 @@ abstract class GroupTable {
     }
 
     @Override
-    Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
+    Expression findOrCreate(List<Value> keys, Block block, Creator create) {
       ParameterExpression group = block.variable("found", Object.class);
       block.when(
           hasNull(keys),
@@ -115,7 +118,7 @@ abstract class GroupTable {
             known.when(
                 isAbsent(group),
                 missing -> {
-                  missing.assign(group, create.apply(missing));
+                  missing.assign(group, create.group(missing));
                   missing.run(put(map, long.class, key, group));
                 });
           });
@@ -123,11 +126,11 @@ abstract class GroupTable {
     }
 
     @Override
-    void createIfNew(List<Value> keys, Block block, Function<Block, Expression> create) {
+    void createIfNew(List<Value> keys, Block block, Creator create) {
       block.when(
           hasNull(keys),
           ifNull -> withNulls.createIfNew(keys, ifNull, create),
-          known -> known.when(Expressions.call(seen, "add", packed(keys)), create::apply));
+          known -> known.when(Expressions.call(seen, "add", packed(keys)), create::group));
     }
 
     private static Expression hasNull(List<Value> keys) {
@@ -159,14 +162,14 @@ abstract class GroupTable {
     }
 
     @Override
-    Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
+    Expression findOrCreate(List<Value> keys, Block block, Creator create) {
       Expression key = block.let("key", keys.get(0).boxed());
       ParameterExpression group =
           block.variable("found", Object.class, get(map, Object.class, key));
       block.when(
           isAbsent(group),
           missing -> {
-            missing.assign(group, create.apply(missing));
+            missing.assign(group, create.group(missing));
             missing.run(put(map, Object.class, key, group));
           });
       return group;
@@ -201,7 +204,7 @@ abstract class GroupTable {
     }
 
     @Override
-    Expression findOrCreate(List<Value> keys, Block block, Function<Block, Expression> create) {
+    Expression findOrCreate(List<Value> keys, Block block, Creator create) {
       ParameterExpression hash = block.variable("hash", int.class);
       int next = 1;
       for (int i = 0; i < keys.size(); i++) {
@@ -229,7 +232,7 @@ abstract class GroupTable {
           block,
           missing -> {
             missing.assign(probe, Expressions.new_(probe.type));
-            return create.apply(missing);
+            return create.group(missing);
           });
     }
   }

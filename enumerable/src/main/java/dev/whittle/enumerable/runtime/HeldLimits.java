@@ -51,6 +51,7 @@ public record HeldLimits(long reuseBytes, long spoolBytes) {
   }
 
   /** Fails the query, as the rows cannot be computed again. */
+  @SuppressWarnings("DoNotCallSuggester") // generated code calls it
   public static void refuse(long limit) {
     throw Interruptions.raise(
         new SQLException(

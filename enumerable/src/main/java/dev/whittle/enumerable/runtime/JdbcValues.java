@@ -2,7 +2,6 @@ package dev.whittle.enumerable.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -66,8 +65,9 @@ public record JdbcValues(RelDataType rowType) {
       return instant + zone.getOffset(instant);
     }
     if (value instanceof Map<?, ?> map) {
-      return new LinkedHashMap<>(
-          Maps.transformValues(map, part -> convert(part, type.getValueType(), zone)));
+      Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
+      map.forEach((key, part) -> entries.put(key, convert(part, type.getValueType(), zone)));
+      return entries;
     }
     List<?> parts =
         value instanceof Object[] array

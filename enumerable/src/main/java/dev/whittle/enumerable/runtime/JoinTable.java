@@ -48,7 +48,7 @@ public final class JoinTable {
    * stride does no harm.
    */
   private int bucket(long hash) {
-    return (int) (hash + ((hash >>> bits) * GOLDEN_RATIO >>> Integer.SIZE)) & (first.length - 1);
+    return (int) (hash + (((hash >>> bits) * GOLDEN_RATIO) >>> Integer.SIZE)) & (first.length - 1);
   }
 
   public int first(long hash) {
@@ -79,7 +79,7 @@ public final class JoinTable {
   }
 
   public static boolean equal(@Nullable Object a, @Nullable Object b) {
-    return a instanceof BigDecimal x && b instanceof BigDecimal y
+    return (a instanceof BigDecimal x && b instanceof BigDecimal y)
         ? x.compareTo(y) == 0
         : Objects.equals(a, b);
   }

@@ -38,9 +38,9 @@ public final class StructSet {
     if (known != null && set.whole.contains(known)) {
       return true;
     }
-    return mayEqual(value, set.partial) || (known == null && mayEqual(value, set.whole))
-        ? null
-        : Boolean.FALSE;
+    boolean isUnknown =
+        mayEqual(value, set.partial) || (known == null && mayEqual(value, set.whole));
+    return isUnknown ? null : Boolean.FALSE;
   }
 
   private static boolean mayEqual(@Nullable Object value, Set<? extends @Nullable StructKey> rows) {

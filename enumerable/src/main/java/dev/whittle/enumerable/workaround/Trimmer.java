@@ -64,7 +64,7 @@ public final class Trimmer extends RelFieldTrimmer {
       Plans.operators(root)
           .filter(rel -> rel instanceof Project || rel instanceof Filter || rel instanceof Join)
           .forEach(rel -> rel.accept(whole));
-      RelNode unused = super.trim(root);
+      super.trim(root);
     }
     return super.trim(root);
   }

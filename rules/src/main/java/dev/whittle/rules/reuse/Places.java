@@ -42,7 +42,7 @@ final class Places {
   private final Convention convention;
   private final ExprGraph graph = new ExprGraph();
   private final Map<List<Object>, List<Work>> byOutline = new HashMap<>();
-  private final Map<RelNode, Place> places = new IdentityHashMap<>();
+  private final IdentityHashMap<RelNode, Place> places = new IdentityHashMap<>();
   private int keys;
 
   /**

@@ -113,13 +113,12 @@ public final class SubPlans {
    */
   public static RelNode pinNonDeterministic(RelNode plan) {
     List<RelNode> all = new ArrayList<>();
-    RelNode unused =
-        Plans.everywhere(
-            plan,
-            rel -> {
-              all.add(rel);
-              return rel;
-            });
+    Plans.everywhere(
+        plan,
+        rel -> {
+          all.add(rel);
+          return rel;
+        });
     List<SqlOperator> sites =
         all.stream().flatMap(rel -> volatileCalls(rel).stream().distinct()).toList();
     boolean mayBeCopied =

@@ -48,7 +48,7 @@ class WalkThroughTest {
     write(blocks("markdown").get(0));
     compile(blocks("java").get(0).replace("Table.EQUALS", "Table.NOT_EQUALS"));
     String output = update();
-    assertTrue(output.contains("LikeToEqualsRule.md:1: the rows changed"), output);
+    assertTrue(output.contains("LikeToEqualsRule.md:3: the rows changed"), output);
   }
 
   private Path write(String golden) throws IOException {

@@ -21,6 +21,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -34,6 +36,7 @@ import org.apache.calcite.linq4j.tree.BlockBuilder;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Writes the {@link MatchEnumerator} that runs a Match. */
 final class MatchGenerator {
@@ -46,7 +49,8 @@ final class MatchGenerator {
       SpecBuilder spec,
       ReusePolicy policy,
       HeldColumns held,
-      Map<Expr, Function<Expression, Cell>> cells) {
+      Map<Expr, Function<Expression, Cell>> cells,
+      Map<Integer, HeldColumns.Column> numbers) {
     ExprCompiler compiler(MatchReader reader, Sharing shared) {
       return new ExprCompiler(owner, translator, expressions.graph(), reader, shared);
     }
@@ -75,7 +79,8 @@ final class MatchGenerator {
             new SpecBuilder(match),
             match.policy(),
             new HeldColumns(owner, translator),
-            new HashMap<>());
+            new HashMap<>(),
+            new TreeMap<>());
     this.tallies = new TallyGenerator(context);
   }
 
@@ -112,13 +117,60 @@ final class MatchGenerator {
   }
 
   private MatchSpec generate(PhysType output) {
+    chooseNumbers();
     holds();
     project(new OutputRow(owner, output));
     time();
     tallies.generate();
-    ParameterExpression rows = owner.parameter("rows", int.class);
-    owner.override("forget", void.class, List.of(rows), body -> context.held.allocate(rows, body));
+    open();
     return context.spec.build(tallies.specs(), match.limits());
+  }
+
+  /**
+   * The numbers that the DEFINEs test are copied into arrays. In one plain loop the processor
+   * fetches many rows at once, which it cannot between the matcher's branches.
+   */
+  private void chooseNumbers() {
+    for (Expr leaf : context.expressions.leaves(List.copyOf(definitions.values()))) {
+      if (context.expressions.read(leaf) instanceof Read.Column column
+          && SqlTypeUtil.isIntType(leaf.type())) {
+        context.numbers.computeIfAbsent(
+            column.index(),
+            index ->
+                context.held.column(
+                    context.input.getRowType().getFieldList().get(index).getType()));
+      }
+    }
+  }
+
+  private void open() {
+    MatchReader reader = new MatchReader(context, null, true);
+    ParameterExpression rows = owner.parameter("rows", int.class);
+    owner.override(
+        "open",
+        void.class,
+        List.of(rows),
+        body -> {
+          context.held.allocate(
+              body.let("places", Expressions.add(rows, Expressions.constant(1))), body);
+          ParameterExpression row = body.variable("row", int.class);
+          body.loop(
+              Expressions.lessThan(row, rows),
+              each -> {
+                owner.sequence(
+                    each,
+                    List.of(row),
+                    context.numbers.entrySet().stream()
+                        .<Consumer<Block>>map(
+                            number ->
+                                part ->
+                                    number
+                                        .getValue()
+                                        .store(row, reader.field(row, number.getKey(), part), part))
+                        .toList());
+                each.increment(row);
+              });
+        });
   }
 
   private void holds() {

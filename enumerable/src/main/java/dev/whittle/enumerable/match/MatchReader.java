@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.enumerable.codegen.Block;
 import dev.whittle.enumerable.codegen.Cell;
+import dev.whittle.enumerable.codegen.HeldColumns;
 import dev.whittle.enumerable.codegen.OutputRow;
 import dev.whittle.enumerable.codegen.RowReader;
 import dev.whittle.enumerable.codegen.Value;
@@ -100,6 +101,13 @@ final class MatchReader implements RowReader {
 
   /** Reads a column of a row that exists. */
   Value column(Expression row, int index, Block block) {
+    HeldColumns.Column copy = context.numbers().get(index);
+    return copy == null ? field(row, index, block) : copy.load(row, block);
+  }
+
+  /** As {@link #column}, from the row itself. */
+  Value field(Expression row, int index, Block block) {
+    block.grow(1);
     PhysType input = context.input();
     Expression typed = typed(row, block);
     return context

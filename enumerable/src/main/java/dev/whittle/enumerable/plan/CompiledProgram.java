@@ -9,6 +9,7 @@ import dev.whittle.enumerable.workaround.CorrelatedCalcs;
 import dev.whittle.enumerable.workaround.Decorrelation;
 import dev.whittle.enumerable.workaround.LocalTimes;
 import dev.whittle.enumerable.workaround.NullStructs;
+import dev.whittle.enumerable.workaround.PaddedFields;
 import dev.whittle.enumerable.workaround.StructComparisons;
 import dev.whittle.enumerable.workaround.StructKeys;
 import dev.whittle.enumerable.workaround.Trimmer;
@@ -99,8 +100,8 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
 
   /** Readies a logical plan for Calcite's own steps. A second call changes nothing. */
   public static RelNode protect(RelNode plan) {
-    return Barriers.raise(
-        LocalTimes.mend(StructComparisons.mend(CorrelatedCalcs.split(Matches.adoptAll(plan)))));
+    RelNode typed = PaddedFields.keepInConditions(CorrelatedCalcs.split(Matches.adoptAll(plan)));
+    return Barriers.raise(LocalTimes.mend(StructComparisons.mend(typed)));
   }
 
   /**

@@ -242,7 +242,9 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
     }
 
     /** Sets {@link #carriesPadded()}. */
-    Config withCarriesPadded(boolean carriesPadded);
+    default Config withCarriesPadded(boolean carriesPadded) {
+      return ImmutableCalcCarryRule.Config.copyOf(this).withCarriesPadded(carriesPadded);
+    }
 
     /** Sets {@link #keepsColumns()}. */
     Config withKeepsColumns(Predicate<RelNode> keepsColumns);

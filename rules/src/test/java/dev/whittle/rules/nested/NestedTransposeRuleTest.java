@@ -196,10 +196,12 @@ class NestedTransposeRuleTest {
     RexNode either =
         b.scan("D")
             .call(
-                SqlStdOperatorTable.CASE,
-                b.equals(b.field("K"), b.literal(1)),
-                pair(b.field("K")),
-                pair(b.literal(0)));
+                SqlStdOperatorTable.ITEM,
+                b.call(
+                    SqlStdOperatorTable.ARRAY_VALUE_CONSTRUCTOR,
+                    pair(b.field("K")),
+                    pair(b.literal(0))),
+                b.field("K"));
     b.project(b.alias(either, "S")).filter(b.equals(b.dot(b.field("S"), 0), b.literal(1)));
     assertDeclines(
         b.project(b.dot(b.field("S"), 0)).build(), "NestedProjectTransposeRule S is computed");

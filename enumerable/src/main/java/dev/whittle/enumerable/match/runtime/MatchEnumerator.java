@@ -66,7 +66,7 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
   public abstract @Nullable Long time(int row);
 
   /** Makes room for what is kept of each row of a new partition. */
-  public abstract void forget(int rows);
+  public abstract void open(int rows);
 
   public final long matchesSoFar() {
     return matchesSoFar;
@@ -169,7 +169,7 @@ public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, M
       rows = next;
       start = 0;
       matchNumber = 0;
-      forget(rows.length + 1);
+      open(rows.length);
       matcher.open(rows.length);
     }
   }

@@ -20,7 +20,7 @@ public final class Partitions {
   private final Enumerable<?> input;
   private final Function1<@Nullable Object, @Nullable Object> key;
   private final Comparator<@Nullable Object> order;
-  private @Nullable Iterator<List<@Nullable Object>> remaining;
+  private @Nullable Iterator<Partition> remaining;
 
   public Partitions(
       Enumerable<?> input,
@@ -40,21 +40,20 @@ public final class Partitions {
     if (!remaining.hasNext()) {
       return null;
     }
-    @Nullable Object[] rows = remaining.next().toArray();
+    Partition partition = remaining.next();
     remaining.remove();
-    Arrays.sort(rows, order);
-    return rows;
+    return partition.sorted();
   }
 
-  private Iterator<List<@Nullable Object>> read(Runnable poll) {
-    Map<@Nullable Object, List<@Nullable Object>> byKey = new LinkedHashMap<>();
+  private Iterator<Partition> read(Runnable poll) {
+    Map<@Nullable Object, Partition> byKey = new LinkedHashMap<>();
     try (Enumerator<?> rows = input.enumerator()) {
       for (int count = 0; rows.moveNext(); count++) {
         if (count % 1024 == 0) {
           poll.run();
         }
         Object row = rows.current();
-        byKey.computeIfAbsent(key.apply(row), unused -> new ArrayList<>()).add(row);
+        byKey.computeIfAbsent(key.apply(row), unused -> new Partition()).add(row);
       }
     }
     return byKey.values().iterator();
@@ -62,5 +61,24 @@ public final class Partitions {
 
   void reset() {
     remaining = null;
+  }
+
+  /** Rows often come in order. That is cheapest to see while they are still in the cache. */
+  private final class Partition {
+    private final List<@Nullable Object> rows = new ArrayList<>();
+    private boolean isSorted = true;
+
+    void add(@Nullable Object row) {
+      isSorted = isSorted && (rows.isEmpty() || order.compare(rows.get(rows.size() - 1), row) <= 0);
+      rows.add(row);
+    }
+
+    @Nullable Object[] sorted() {
+      @Nullable Object[] all = rows.toArray();
+      if (!isSorted) {
+        Arrays.sort(all, order);
+      }
+      return all;
+    }
   }
 }

@@ -39,7 +39,12 @@ public record Phases(RuleChoice choice) {
         Phase.of("expand aggregates", plan -> inTurn(plan, choice.expand(), choice.hoist())),
         Phase.of(
             "prune new columns",
-            plan -> inTurn(plan, NestedRules.PROJECT_TRANSPOSE, choice.share(plan))),
+            plan ->
+                inTurn(
+                    plan,
+                    NestedRules.PROJECT_TRANSPOSE,
+                    NestedRules.FILTER_TRANSPOSE,
+                    choice.share(plan))),
         Phase.of(
             "share sub-plans",
             plan ->

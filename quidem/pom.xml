@@ -122,6 +122,7 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
+              <argLine>-XX:+UseSerialGC</argLine>
               <forkedProcessTimeoutInSeconds>0</forkedProcessTimeoutInSeconds>
             </configuration>
           </plugin>

@@ -62,6 +62,19 @@ class NarrowStateIT {
   }
 
   @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l[2] + id, r.t FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY v ORDER BY id) AS n FROM d) WHERE n < 3",
+        "SELECT id, r.t FROM d WHERE m['k'] + v IS NULL OR id = 2",
+        "SELECT x.l[2], x.l[2] IS NULL, y.r.t FROM d x JOIN d y ON x.id = y.id"
+      })
+  void missingElementOfANotNullTypeIsAsInStock(String query) {
+    Comparison.ofModule(
+            BATCH, s -> s.with(RandomQuery::create).set(WhittleOptions.NARROW_STATE, true), query)
+        .assertPlanHas("r_t");
+  }
+
+  @ParameterizedTest
   @MethodSource("queries")
   void onlyLeavesLeaveTheSource(Mode mode, String query) {
     List<String> plan = Comparison.ofModule(mode, NarrowStateIT::create, query).plan();

@@ -289,4 +289,11 @@ class SharedCallsIT {
         BATCH,
         "SELECT REPEAT(x.s, 9), y.id FROM t x JOIN events y ON x.id = y.amount WHERE REPEAT(x.s, 9) <> ''");
   }
+
+  @ParameterizedTest
+  @EnumSource
+  void notNullFieldOfANullRowStaysNull(Mode mode) {
+    Comparison.of(mode, RandomQuery::create, "SELECT r.n, UPPER(s) || 'a', UPPER(s) || 'b' FROM d")
+        .assertPlanHas("$upper");
+  }
 }

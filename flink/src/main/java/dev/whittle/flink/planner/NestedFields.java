@@ -1,8 +1,8 @@
 package dev.whittle.flink.planner;
 
+import dev.whittle.flink.WhittleOptions;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.FieldPath;
-import dev.whittle.rex.path.Hop;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.nested.KeepWhole;
@@ -10,11 +10,11 @@ import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.nested.NestedTransposeRule.Config;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
@@ -29,11 +29,11 @@ import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.rules.logical.PushProjectIntoTableSourceScanRule;
 import org.apache.flink.table.planner.plan.utils.TemporalJoinUtil;
+import org.apache.flink.table.planner.utils.ShortcutUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the nested rules on Flink's logical plan, and tells them what Flink needs whole. */
@@ -50,7 +50,10 @@ final class NestedFields implements KeepWhole {
 
   private final boolean takesTemporalJoins;
 
-  private NestedFields(RelNode plan, boolean takesTemporalJoins) {
+  private final Set<RelDataType> mistyped;
+
+  private NestedFields(RelNode plan, boolean takesTemporalJoins, Set<RelDataType> mistyped) {
+    this.mistyped = mistyped;
     this.takesTemporalJoins = takesTemporalJoins;
     Plans.operators(plan).filter(NestedFields::hasNested).forEach(this::addKeys);
   }
@@ -59,9 +62,16 @@ final class NestedFields implements KeepWhole {
     if (!NestedRules.holdsNested(plan)) {
       return plan;
     }
-    RelNode pruned =
-        Passes.together(new NestedFields(plan, /* takesTemporalJoins= */ false).rules(JOINS), plan);
-    return pruned.deepEquals(plan) ? plan : keepNulls(MultiJoins.rejoin(pruned), plan);
+    // The savepoints of jobs with NESTED_FIELDS hold every element as a column.
+    Set<RelDataType> mistyped =
+        ShortcutUtils.unwrapTableConfig(plan).get(WhittleOptions.NESTED_FIELDS)
+            ? Set.of()
+            : MissingElements.mistypedIn(plan);
+    NestedFields keepWhole = new NestedFields(plan, /* takesTemporalJoins= */ false, mistyped);
+    RelNode pruned = Passes.together(keepWhole.rules(JOINS), plan);
+    return pruned.deepEquals(plan)
+        ? plan
+        : MissingElements.keepNulls(MultiJoins.rejoin(pruned), plan);
   }
 
   /**
@@ -72,7 +82,8 @@ final class NestedFields implements KeepWhole {
     if (!NestedRules.holdsNested(plan)) {
       return plan;
     }
-    NestedFields keepWhole = new NestedFields(plan, /* takesTemporalJoins= */ true);
+    NestedFields keepWhole =
+        new NestedFields(plan, /* takesTemporalJoins= */ true, MissingElements.mistypedIn(plan));
     List<RelOptRule> rules = new ArrayList<>(keepWhole.rules(JOINS));
     rules.addAll(keepWhole.rules(OTHERS));
     rules.addAll(
@@ -80,7 +91,7 @@ final class NestedFields implements KeepWhole {
             MatchRules.LEAVES.config.withKeepWhole(keepWhole).toRule(),
             new TimeOperatorRule(keepWhole)));
     RelNode pruned = Passes.together(rules, plan);
-    return pruned.deepEquals(plan) ? plan : intoSources(keepNulls(pruned, plan));
+    return pruned.deepEquals(plan) ? plan : intoSources(pruned);
   }
 
   private List<RelOptRule> rules(List<Config> configs) {
@@ -94,37 +105,6 @@ final class NestedFields implements KeepWhole {
             rel instanceof Project && rel.getInput(0) instanceof TableScan scan && hasNested(scan)
                 ? Passes.together(List.of(PushProjectIntoTableSourceScanRule.INSTANCE), rel)
                 : rel);
-  }
-
-  /** An element that is missing is NULL, though Flink gives it the type of the other elements. */
-  private static RelNode keepNulls(RelNode pruned, RelNode original) {
-    Set<String> ownNames =
-        Plans.operators(original)
-            .flatMap(rel -> rel.getRowType().getFieldNames().stream())
-            .collect(Collectors.toSet());
-    return Plans.bottomUp(
-        pruned,
-        rel -> {
-          if (!(rel instanceof Project project)) {
-            return rel;
-          }
-          NullableColumns nullable = new NullableColumns(project.getInput());
-          List<RexNode> columns =
-              project.getNamedProjects().stream()
-                  .map(
-                      column ->
-                          !ownNames.contains(column.right) && readsElement(column.left)
-                              ? nullable.protect(column.left)
-                              : column.left)
-                  .toList();
-          return project.copy(
-              project.getTraitSet(), project.getInput(), columns, project.getRowType());
-        });
-  }
-
-  private static boolean readsElement(RexNode column) {
-    FieldPath path = FieldPath.of(column);
-    return path != null && path.hops().stream().anyMatch(Hop.Item.class::isInstance);
   }
 
   private static boolean hasNested(RelNode rel) {
@@ -153,9 +133,10 @@ final class NestedFields implements KeepWhole {
     if (operator instanceof Correlate correlate && holds(correlate.getRight(), struct)) {
       return "stays whole, as Flink cannot project the rows of a table function";
     }
-    return keyTypes.stream().anyMatch(key -> SqlTypeUtil.equalSansNullability(key, struct))
-        ? "is a key, by which Flink stores and updates rows"
-        : null;
+    if (isAmong(struct, mistyped)) {
+      return "stays whole, as Flink takes a missing element of it for NOT NULL";
+    }
+    return isAmong(struct, keyTypes) ? "is a key, by which Flink stores and updates rows" : null;
   }
 
   static boolean isTemporal(Join join) {
@@ -173,8 +154,11 @@ final class NestedFields implements KeepWhole {
   }
 
   private static boolean holds(RelNode rel, RelDataType struct) {
-    return rel.getRowType().getFieldList().stream()
-        .anyMatch(field -> SqlTypeUtil.equalSansNullability(field.getType(), struct));
+    return isAmong(struct, RelOptUtil.getFieldTypeList(rel.getRowType()));
+  }
+
+  private static boolean isAmong(RelDataType struct, Collection<RelDataType> types) {
+    return types.stream().anyMatch(type -> SqlTypeUtil.equalSansNullability(type, struct));
   }
 
   /**

@@ -75,7 +75,7 @@ final class NullableColumns {
     return twin(column, generatedTypes(List.of(column), row).get(0));
   }
 
-  /** A column that is only handed on stays a plain read, through which Flink can follow keys. */
+  /** A column that is only handed on stays a read or a cast, through which Flink follows keys. */
   private Level readTwins(
       Level upper, Level lower, List<RexNode> twins, List<RelDataType> generated) {
     Level safe =
@@ -96,18 +96,35 @@ final class NullableColumns {
                             && RexTrees.columns(List.of(column.left)).stream()
                                 .allMatch(
                                     ref -> ref.getType().equals(generated.get(ref.getIndex())))
-                        ? column.left
+                        ? handOn(column.left, twins)
                         : column.right)
             .toList();
     return new Level(projects, upper.names(), safe.condition());
   }
 
+  /** A source that projects a NOT NULL field of a NULL row gives a NULL, which a cast shows. */
+  private static RexNode handOn(RexNode read, List<RexNode> twins) {
+    return read.getType().isNullable()
+        ? read.accept(
+            RexTrees.onColumns(
+                ref ->
+                    ref.getType().isNullable()
+                        ? ref
+                        : new RexInputRef(
+                            twins.size() + ref.getIndex(), twins.get(ref.getIndex()).getType())))
+        : read;
+  }
+
   private RexNode twin(RexNode column, RelDataType generated) {
-    return (generated.isNullable() && column.getType().isNullable())
-            || UserFunctions.givesPrimitive(column)
-            || FlinkTypeFactory.isTimeIndicatorType(column.getType())
-        ? column
-        : retype(column, rex.getTypeFactory().createTypeWithNullability(column.getType(), true));
+    if ((generated.isNullable() && column.getType().isNullable())
+        || UserFunctions.givesPrimitive(column)
+        || FlinkTypeFactory.isTimeIndicatorType(column.getType())) {
+      return column;
+    }
+    RelDataType nullable = rex.getTypeFactory().createTypeWithNullability(column.getType(), true);
+    return column instanceof RexInputRef && !column.getType().isNullable()
+        ? RexTrees.cast(nullable, column, rex)
+        : retype(column, nullable);
   }
 
   /** Asks Flink's code generator, whose types may differ in nullability from those of the plan. */

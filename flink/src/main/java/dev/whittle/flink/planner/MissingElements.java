@@ -1,0 +1,107 @@
+package dev.whittle.flink.planner;
+
+import dev.whittle.rex.RexTrees;
+import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rex.path.Hop;
+import dev.whittle.rules.walk.Plans;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.SqlKind;
+
+/**
+ * An element that is missing is NULL, though Flink's generated code gives it the type of the other
+ * elements. If that is NOT NULL, the element means one thing in place and another as a column.
+ */
+final class MissingElements {
+  private MissingElements() {}
+
+  /** Returns the types of the values through which a plan reads such an element. */
+  static Set<RelDataType> mistypedIn(RelNode plan) {
+    Set<RelDataType> types = new HashSet<>();
+    RexShuttle finder =
+        RexTrees.onCalls(
+            call -> {
+              if (call.isA(SqlKind.ITEM) && hasNotNull(call.getOperands().get(0).getType())) {
+                addAround(call, types);
+              }
+              return call;
+            });
+    Plans.operators(plan)
+        .forEach(
+            rel -> {
+              if (rel instanceof Match match) {
+                finder.visitEach(match.getMeasures().values());
+                finder.visitEach(match.getPatternDefinitions().values());
+              } else {
+                rel.accept(finder);
+              }
+            });
+    return types;
+  }
+
+  /** Returns whether any value inside one of a type is NOT NULL, keys aside. */
+  private static boolean hasNotNull(RelDataType type) {
+    RelDataType element =
+        type.getValueType() != null ? type.getValueType() : type.getComponentType();
+    List<RelDataType> parts =
+        element != null
+            ? List.of(element)
+            : type.isStruct() ? RelOptUtil.getFieldTypeList(type) : List.of();
+    return parts.stream().anyMatch(part -> !part.isNullable() || hasNotNull(part));
+  }
+
+  private static void addAround(RexNode read, Set<RelDataType> types) {
+    List<RexNode> operands =
+        read instanceof RexFieldAccess access
+            ? List.of(access.getReferenceExpr())
+            : read instanceof RexCall call ? call.getOperands() : List.of();
+    for (RexNode operand : operands) {
+      if (FieldPath.isNested(operand.getType())) {
+        types.add(operand.getType());
+        addAround(operand, types);
+      }
+    }
+  }
+
+  /** Makes each element that pruning has made a column keep its NULL. */
+  static RelNode keepNulls(RelNode pruned, RelNode original) {
+    Set<String> ownNames =
+        Plans.operators(original)
+            .flatMap(rel -> rel.getRowType().getFieldNames().stream())
+            .collect(Collectors.toSet());
+    return Plans.bottomUp(
+        pruned,
+        rel -> {
+          if (!(rel instanceof Project project)) {
+            return rel;
+          }
+          NullableColumns nullable = new NullableColumns(project.getInput());
+          List<RexNode> columns =
+              project.getNamedProjects().stream()
+                  .map(
+                      column ->
+                          !ownNames.contains(column.right) && readsElement(column.left)
+                              ? nullable.protect(column.left)
+                              : column.left)
+                  .toList();
+          return project.copy(
+              project.getTraitSet(), project.getInput(), columns, project.getRowType());
+        });
+  }
+
+  private static boolean readsElement(RexNode column) {
+    FieldPath path = FieldPath.of(column);
+    return path != null && path.hops().stream().anyMatch(Hop.Item.class::isInstance);
+  }
+}

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
@@ -32,6 +33,9 @@ class HostFuzzTest {
   private static final long FIRST = Long.getLong("fuzz.seed", 0);
   private static final long END = FIRST + Long.getLong("fuzz.queries", 100);
 
+  /** On these, the host merges stacks that Whittle could stack again for ever. */
+  private static final long[] RESTACKED = {777, 1885, 3243};
+
   /** Which rows a function fails on is a matter of the host's own rules, so here none fails. */
   private static Sql query(long seed, Tables tables) {
     return new Sql(
@@ -45,7 +49,10 @@ class HostFuzzTest {
   void exampleEngineGivesTheSameRowsByEachWayIn() {
     int compared = 0;
     List<Long> failed = new ArrayList<>();
-    for (long seed = FIRST; seed < END; seed++) {
+    for (long seed :
+        LongStream.concat(LongStream.range(FIRST, END), LongStream.of(RESTACKED))
+            .distinct()
+            .toArray()) {
       Tables tables = Tables.random(seed / 100);
       SchemaPlus schema = Engines.addTo(Fixtures.addTo(Frameworks.createRootSchema(false)), tables);
       String sql = query(seed, tables).forCalcite();

@@ -7,6 +7,8 @@ import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.walk.Plans;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.plan.volcano.RelSubset;
@@ -61,6 +63,7 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
         call.transformTo(Hints.keep(top, layer.write(top, top.getTraitSet(), Operators.logical())));
       }
     } else if (!isOffered(call, layer)
+        && !(isVolcano(call) && isOnPhysicalTwin(layer))
         && report(top, layer)
         && (!isVolcano(call) || attempts.allow(call, top))) {
       call.transformTo(Hints.keep(top, layer.mark(top, config.policy())));
@@ -81,6 +84,16 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
         && alternatives.getRelList().stream()
             .anyMatch(
                 rel -> rel instanceof MarkedCalc calc && calc.getInput().equals(layer.input()));
+  }
+
+  /**
+   * Calcite's merge rules also put a logical operator on the physical form of one that it could
+   * absorb. A mark there would stack further columns on those, again and again.
+   */
+  private static boolean isOnPhysicalTwin(Layer layer) {
+    return layer.input() instanceof RelSubset input
+        && input.getConvention() != Convention.NONE
+        && Layer.isLayer(Plans.stripped(input));
   }
 
   /** Tells listeners what is and is not shared in a layer, and returns whether anything is. */

@@ -19,6 +19,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -114,7 +115,11 @@ final class Stacker {
       RexNode unused = placeholder(call.type());
       if (guard != null && unused != null) {
         List<Expr> operands = List.of(guard, call, builder.constant(unused));
-        candidates.put(call, builder.call(call.type(), SqlStdOperatorTable.CASE, operands));
+        candidates.put(
+            call,
+            isGuarded(call, guard)
+                ? call
+                : builder.call(call.type(), SqlStdOperatorTable.CASE, operands));
         // The guard is a second use of what it tests.
         for (Expr tested : Expr.postOrder(List.of(guard))) {
           if (always.contains(tested)
@@ -126,6 +131,14 @@ final class Stacker {
       }
     }
     return candidates;
+  }
+
+  /** A column that the host has inlined again has brought its guard along. */
+  private static boolean isGuarded(Expr call, Expr guard) {
+    return call.kind() == SqlKind.CASE
+        && call.operands().size() == 3
+        && call.operands().get(0).equals(guard)
+        && call.operands().get(2).cannotFail();
   }
 
   /** Returns a value for the rows on which a guarded column is never read. */

@@ -207,7 +207,7 @@ public final class JsonScan {
     return switch (kind) {
       case TEXT -> number == null ? parser.getText() : number.toString();
       case INT -> number instanceof Integer ? number.toString() : null;
-      case LONG -> number instanceof Integer || number instanceof Long ? number.toString() : null;
+      case LONG -> number instanceof Long ? number.toString() : null;
       case DOUBLE ->
           number != null && isFraction && Double.isFinite(number.doubleValue())
               ? String.valueOf(number.doubleValue())

@@ -64,6 +64,20 @@ class SiblingsPropertyTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"INTEGER", "BIGINT", "DOUBLE", "BOOLEAN", "VARCHAR(3)"})
+  void eachScalarAgreesUnderEachReturnedType(String type) throws SQLException {
+    try (Connection connection = connect()) {
+      compare(
+          connection,
+          "JSON_VALUE(doc, '$.a' RETURNING %s), JSON_VALUE(doc, '$.b')".formatted(type),
+          Stream.of("1", "3000000000", "1e30", "1.5", "true", "\"1\"", "null")
+              .map("{\"a\": %s}"::formatted)
+              .toList());
+    }
+    assertEquals(1, rewritten);
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"a(b*)", "(x)|a", "b*", "^$", "(a)(b)", "("})
   void patternsAgreeWithCalcite(String pattern) throws SQLException {
     try (Connection connection = connect()) {

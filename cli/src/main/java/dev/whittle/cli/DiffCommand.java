@@ -53,6 +53,9 @@ final class DiffCommand implements Callable<Integer> {
     }
     Map<String, Snapshot> before = read(old);
     Map<String, Snapshot> after = read(current);
+    if (before.isEmpty() && after.isEmpty()) {
+      throw new BadInput("neither folder has a plan; write them with whittle snapshot");
+    }
     SnapshotDiff diff = SnapshotDiff.between(before, after);
 
     PrintWriter out = spec.commandLine().getOut();

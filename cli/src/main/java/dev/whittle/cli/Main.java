@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.calcite.sql.fun.SqlLibrary;
 import org.apiguardian.api.API;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -76,6 +77,7 @@ public final class Main {
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Path.class, Main::path)
+        .registerConverter(SqlLibrary.class, Main::library)
         .setUsageHelpWidth(100)
         .setExecutionExceptionHandler(
             (error, command, parsed) -> {
@@ -119,5 +121,19 @@ public final class Main {
     public String[] getVersion() {
       return new String[] {"whittle " + Main.class.getPackage().getImplementationVersion()};
     }
+  }
+
+  /** Takes the name that Calcite's {@code fun} property does, such as {@code bigquery}, too. */
+  private static SqlLibrary library(String name) {
+    List<SqlLibrary> all = List.of(SqlLibrary.values());
+    return all.stream()
+        .filter(
+            library -> name.equalsIgnoreCase(library.fun) || name.equalsIgnoreCase(library.name()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new CommandLine.TypeConversionException(
+                    "expected one of %s but was '%s'"
+                        .formatted(all.stream().map(library -> library.fun).toList(), name)));
   }
 }

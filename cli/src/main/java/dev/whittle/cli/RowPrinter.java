@@ -69,14 +69,18 @@ final class RowPrinter {
     List<String> keys = SqlValidatorUtil.uniquify(rows.labels(), true);
     String separator = "";
     out.print("[");
-    for (; rows.next(); separator = ",") {
-      ObjectNode row = JsonNodeFactory.instance.objectNode();
-      Ord.forEach(rows.readJson(), (value, column) -> row.set(keys.get(column), value));
-      out.println(separator);
-      out.print(row);
+    try {
+      for (; rows.next(); separator = ",") {
+        ObjectNode row = JsonNodeFactory.instance.objectNode();
+        Ord.forEach(rows.readJson(), (value, column) -> row.set(keys.get(column), value));
+        out.println(separator);
+        out.print(row);
+      }
+    } finally {
+      // The results that follow a failed query must still parse.
+      out.println();
+      out.println("]");
     }
-    out.println();
-    out.println("]");
   }
 
   private static List<String> texts(Cells cells) throws SQLException {

@@ -51,6 +51,9 @@ final class SnapshotCommand extends ScriptCommand {
     if (files.isEmpty()) {
       throw new BadInput(source + ": no .sql files");
     }
+    if (Files.isRegularFile(target)) {
+      throw new BadInput(target + ": is a file, and the plans need a folder");
+    }
     Map<String, List<Statement>> scripts = new TreeMap<>();
     withDatabase(
         rules,

@@ -87,4 +87,35 @@ class DiffTest {
         "[\n{\"x\\\"\":\"a\\\",b\",\"e\":\"\",\"n\":null,\"d\":1.50,\"l\":[1,2]}\n]\n",
         Outcome.piping(sql, "run", "--format", "json").out());
   }
+
+  @Test
+  void aFailedQueryLeavesItsJsonWhole() {
+    Outcome outcome =
+        Outcome.piping(
+            "SELECT 6 / (2 - n) AS q FROM (VALUES 1, 2) AS t (n); SELECT CAST(0 AS DECIMAL(12, 10)) AS d",
+            "run",
+            "--format",
+            "json");
+    assertEquals(1, outcome.exitCode());
+    assertEquals("[\n{\"q\":6}\n]\n[\n{\"d\":0.0000000000}\n]\n", outcome.out());
+  }
+
+  @Test
+  void aSmallDecimalHasNoExponent() {
+    assertEquals(
+        "\"d\"\n0.0000001\n",
+        Outcome.piping(
+                "SELECT IFNULL(0.0000001, 0) AS d", "run", "--format", "csv", "--fun", "bigquery")
+            .out());
+  }
+
+  @Test
+  void aWrongFolderIsNamed() throws IOException {
+    write("q.sql", "VALUES 1");
+    Outcome diff = Outcome.of("diff", path(""), path(""));
+    assertEquals(2, diff.exitCode());
+    assertTrue(diff.err().contains("neither folder has a plan"), diff.err());
+    Outcome snapshot = Outcome.of("snapshot", path(""), path("q.sql"));
+    assertTrue(snapshot.err().contains("q.sql: is a file"), snapshot.err());
+  }
 }

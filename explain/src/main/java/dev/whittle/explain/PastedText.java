@@ -1,7 +1,6 @@
 package dev.whittle.explain;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -9,10 +8,13 @@ import org.apache.calcite.linq4j.Ord;
 
 /** Takes from a text what copying and pasting have added to it. */
 final class PastedText {
-  /** A table's rule or heading, a count of rows, or SQLLine's prompt. */
+  /** A table's rule or heading, a count of rows, or a prompt. */
   private static final Pattern FURNITURE =
       Pattern.compile(
           "\\+-+\\+|[| ]*+'?(PLAN|result)'?[| ]*|[|' ]++|(\\d+|No) rows? (selected|in set).*|\\d+: jdbc:.*>.*|Flink SQL>.*");
+
+  /** Spaces of any kind, and the lines of Flink's trees. */
+  private static final Pattern INDENTATION = Pattern.compile("^[ \t\u00a0:+-]++");
 
   private PastedText() {}
 
@@ -33,16 +35,19 @@ final class PastedText {
     }
   }
 
-  /** Returns the lines without a byte order mark, trailing spaces, or a margin that all have. */
+  /** Returns the lines without a byte order mark, a fence, trailing spaces, or a common margin. */
   static List<Line> lines(String text) {
     List<Line> lines = new ArrayList<>();
     Ord.forEach(
         text.replaceFirst("^\uFEFF", "").lines().toList(),
         (line, index) -> {
           String content = line.replaceFirst("^(> ?)+", "").stripTrailing();
-          int start = CharMatcher.anyOf(" \t\u00a0").negate().indexIn(content);
-          if (start >= 0) {
-            lines.add(new Line(index + 1, " ".repeat(start) + content.substring(start)));
+          String spaced =
+              INDENTATION
+                  .matcher(content)
+                  .replaceFirst(m -> m.group().replaceAll("[\t\u00a0]", " "));
+          if (!spaced.isBlank() && !spaced.matches(" *```\\w*")) {
+            lines.add(new Line(index + 1, spaced));
           }
         });
     int margin = lines.stream().mapToInt(Line::indent).min().orElse(0);

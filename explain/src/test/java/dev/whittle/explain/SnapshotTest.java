@@ -61,6 +61,8 @@ class SnapshotTest {
             text -> eachLine(text, "$0  \t"),
             text -> eachLine(text, "    $0"),
             text -> eachLine(text, "> $0"),
+            text -> "```text\n" + text + "```\n",
+            text -> text.replace("  ", "\u00a0\u00a0"),
             String::strip);
     String snapshot =
         Snapshot.of(Plans.of("SELECT a + 1 FROM t WHERE b IN (SELECT a FROM t)")).toString();

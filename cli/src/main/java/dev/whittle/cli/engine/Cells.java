@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.whittle.rex.path.FieldPath;
 import java.math.BigDecimal;
 import java.sql.Array;
@@ -63,7 +63,9 @@ public final class Cells {
         Object value = rows.getObject(i + 1);
         cells.add(value == null ? null : text(value, columns.get(i).getType()));
       } else {
-        cells.add(rows.getString(i + 1));
+        String text = rows.getString(i + 1);
+        boolean isDecimal = i < columns.size() && SqlTypeUtil.isDecimal(columns.get(i).getType());
+        cells.add(text != null && isDecimal ? new BigDecimal(text).toPlainString() : text);
       }
     }
     return cells;
@@ -120,7 +122,7 @@ public final class Cells {
                   .toList());
     }
     return value instanceof BigDecimal decimal
-        ? DecimalNode.valueOf(decimal)
+        ? JSON.getNodeFactory().rawValueNode(new RawValue(decimal.toPlainString()))
         : JSON.valueToTree(value == null || isNumberOrBoolean(type) ? value : text(value, type));
   }
 

@@ -78,4 +78,30 @@ class ValuesTest {
       assertEquals(row.getObject(1), ((Struct) row.getObject(2)).getAttributes()[0]);
     }
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTC", "Asia/Tokyo", "America/New_York"})
+  void theCalendarOfAnInstantIsTheLocalOne(String zone) throws SQLException {
+    String local = "(ts AT TIME ZONE '" + zone + "')";
+    assertEquals(
+        Engines.duckDb(
+            file,
+            """
+            SELECT id, CAST(CAST(date_trunc('day', %1$s) AS TIMESTAMP) AS VARCHAR), CAST(%1$s + INTERVAL 1 MONTH AS VARCHAR),
+              CAST(last_day(%1$s - INTERVAL 1 MONTH) AS VARCHAR), strftime(%1$s, '%%H'), %1$s >= DATE '2025-03-10',
+              %1$s > TIMESTAMP '2025-03-09 18:00:00', '2025-03-09 18:00:00',
+              CAST((epoch(ts) - epoch(TIMESTAMP '2025-03-08 00:00:00' AT TIME ZONE '%2$s')) / 3600 AS INT)
+            FROM t WHERE id > 2"""
+                .formatted(local, zone)),
+        Engines.calcite(
+            Engines.WHITTLE + "fun=bigquery;caseSensitive=false;timeZone=" + zone,
+            ParquetTable.open(file),
+            """
+            SELECT id, CAST(CAST(TIMESTAMP_TRUNC(ts, DAY) AS TIMESTAMP(0)) AS VARCHAR), CAST(CAST(ts + INTERVAL '1' MONTH AS TIMESTAMP(0)) AS VARCHAR),
+              CAST(LAST_DAY(ts - INTERVAL '1' MONTH) AS VARCHAR), FORMAT_TIMESTAMP('%H', ts), ts >= '2025-03-10',
+              ts > TIMESTAMP WITH LOCAL TIME ZONE '2025-03-09 18:00:00',
+              CAST(CAST(TIMESTAMP WITH LOCAL TIME ZONE '2025-03-09 18:00:00' AS TIMESTAMP(0)) AS VARCHAR),
+              TIMESTAMPDIFF(HOUR, TIMESTAMP '2025-03-08 00:00:00', ts)
+            FROM t WHERE id > 2"""));
+  }
 }

@@ -10,7 +10,9 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apiguardian.api.API;
 
 /**
@@ -166,7 +168,14 @@ public final class Expr {
         && (!isComputed()
             || kind() == SqlKind.FIELD_ACCESS
             || kind().belongsTo(SqlKind.BINARY_COMPARISON)
-            || TESTS.contains(kind()));
+            || TESTS.contains(kind())
+            || isWidening());
+  }
+
+  private boolean isWidening() {
+    return RexUtil.isLosslessCast(template)
+        && SqlTypeUtil.isIntType(type())
+        && (type().isNullable() || !operands.get(0).type().isNullable());
   }
 
   /**

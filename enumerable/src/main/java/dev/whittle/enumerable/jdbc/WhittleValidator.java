@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.whittle.enumerable.match.sql.MatchChecks;
 import dev.whittle.enumerable.match.sql.MatchRewriter;
 import dev.whittle.enumerable.match.sql.MatchViews;
+import dev.whittle.enumerable.workaround.LocalTimes;
 import dev.whittle.enumerable.workaround.RegexpMatches;
 import dev.whittle.enumerable.workaround.StructNames;
 import dev.whittle.enumerable.workaround.WideLiterals;
@@ -134,7 +135,7 @@ final class WhittleValidator extends CalciteSqlValidator {
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode node, boolean underFrom) {
     return node instanceof SqlLiteral
-        ? WideLiterals.rewrite(node, typeFactory)
+        ? LocalTimes.rewrite(WideLiterals.rewrite(node, typeFactory))
         : node != null && node.getKind() == SqlKind.LITERAL_CHAIN
             ? node
             : super.performUnconditionalRewrites(node, underFrom);

@@ -42,6 +42,7 @@ import org.apiguardian.api.API;
  *   <li>Where it moves a call from the right of a Correlate to the left, it loses the plain reads
  *       beside it.
  *   <li>It takes an ASOF join for a plain one.
+ *   <li>In an inner Correlate, it loses the row that an Aggregate gives for no input.
  * </ul>
  */
 @API(status = API.Status.INTERNAL)
@@ -92,9 +93,27 @@ public final class Decorrelation {
       return rel;
     }
     RelNode left = Plans.bottomUp(correlate.getLeft(), Decorrelation::hideOuterKeys);
+    if (correlate.getJoinType() == JoinRelType.INNER && isTotal(correlate.getRight())) {
+      RelNode outer =
+          correlate.copy(
+              rel.getTraitSet(),
+              correlate.getLeft(),
+              correlate.getRight(),
+              correlate.getCorrelationId(),
+              correlate.getRequiredColumns(),
+              JoinRelType.LEFT);
+      return RelOptUtil.createCastRel(protect(outer), rel.getRowType(), true);
+    }
     return rel.copy(
         rel.getTraitSet(),
         List.of(takesFaultyShortcut(correlate) ? barrierAbove(left) : left, correlate.getRight()));
+  }
+
+  /** Returns whether an operator gives the one row of an Aggregate without keys. */
+  private static boolean isTotal(RelNode rel) {
+    return rel instanceof Project project
+        ? isTotal(project.getInput())
+        : rel instanceof Aggregate aggregate && aggregate.getGroupCount() == 0;
   }
 
   private static boolean takesFaultyShortcut(Correlate correlate) {

@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
+import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.executiongraph.AccessExecutionJobVertex;
@@ -55,15 +57,20 @@ final class Job {
   }
 
   /** Takes a checkpoint, and returns the bytes that an operator's tasks have in it. */
-  long checkpoint(String operator) {
+  long checkpoint(String operator) throws InterruptedException {
     long id = Cluster.INSTANCE.triggerCheckpoint(client.getJobID(), CheckpointType.FULL).join();
-    AccessExecutionGraph graph = graph();
-    return graph
-        .getCheckpointStatsSnapshot()
-        .getHistory()
-        .getCheckpointById(id)
-        .getTaskStateStats(vertex(graph, operator).getJobVertexId())
+    // The statistics come a little after the checkpoint.
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+    while (System.nanoTime() < deadline && !(statistics(id) instanceof CompletedCheckpointStats)) {
+      Thread.sleep(10);
+    }
+    return statistics(id)
+        .getTaskStateStats(vertex(graph(), operator).getJobVertexId())
         .getStateSize();
+  }
+
+  private AbstractCheckpointStats statistics(long checkpoint) {
+    return graph().getCheckpointStatsSnapshot().getHistory().getCheckpointById(checkpoint);
   }
 
   /** Takes a savepoint, ends the job, and returns the savepoint's address. */

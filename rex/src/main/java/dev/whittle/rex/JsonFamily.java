@@ -59,10 +59,11 @@ public record JsonFamily(boolean hasDecimals) implements CallFamily {
 
   @Override
   public RexNode read(RexCall sibling, int index, RexNode shared, RexBuilder rex) {
-    RexNode answer = Siblings.item(shared, index, rex);
+    RexCall answer = (RexCall) Siblings.item(shared, index, rex);
     RexNode value =
         switch (requireNonNull(asRead(sibling)).kind()) {
-          case TEXT, JSON -> answer;
+          // With arms of two types, a simplifier casts the CASE, and so cuts the host's answer.
+          case TEXT, JSON -> answer.clone(sibling.getType(), answer.getOperands());
           case INT, LONG, DOUBLE -> RexTrees.cast(sibling.getType(), answer, rex);
           case BOOLEAN ->
               rex.makeCall(SqlStdOperatorTable.EQUALS, answer, word("true", answer, rex));

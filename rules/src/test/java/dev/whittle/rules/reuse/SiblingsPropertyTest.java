@@ -77,6 +77,17 @@ class SiblingsPropertyTest {
     assertEquals(1, rewritten);
   }
 
+  @Test
+  void anAnswerLongerThanItsTypeStaysAsTheHostGivesIt() throws SQLException {
+    try (Connection connection = connect()) {
+      compare(
+          connection,
+          "JSON_VALUE(doc, '$.a.b'), JSON_QUERY(doc, 'strict $.b' WITHOUT ARRAY WRAPPER), JSON_QUERY(doc, 'strict $.b'),"
+              + " JSON_VALUE(doc, '$.b' RETURNING VARCHAR(2)), JSON_VALUE(doc, 'lax $[0].b' DEFAULT 'e' ON EMPTY)",
+          List.of("{\"b\": 0.125}", "{\"b\": [\"" + "x".repeat(3_000) + "\"]}"));
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"a(b*)", "(x)|a", "b*", "^$", "(a)(b)", "("})
   void patternsAgreeWithCalcite(String pattern) throws SQLException {

@@ -36,6 +36,7 @@ import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
 import org.apache.calcite.adapter.enumerable.JavaRowFormat;
+import org.apache.calcite.linq4j.tree.ClassDeclarationFinder;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
@@ -111,6 +112,9 @@ final class FusedLoop implements RowReader {
 
   /** Returns the input of an Aggregate, which may take the branches of an Expand as lanes. */
   Output below(RelNode rel, boolean manyLanes) {
+    if (rel instanceof CompiledAggregate distinct && DistinctCursor.canRun(distinct)) {
+      return new Output(DistinctCursor.rows(distinct, this));
+    }
     return rel instanceof CompiledExpand expand
             && manyLanes
             && expand.branches().size() <= MAX_LANES
@@ -377,7 +381,10 @@ final class FusedLoop implements RowReader {
   /** Returns the expression that makes the loop. */
   Expression instantiate(Class<? extends Loop> base, Rows rows, int lanes) {
     owner.override("open", void.class, List.of(), body -> body.run(rows.cursor().open()));
-    return owner.instantiate(base, DataContext.ROOT, Expressions.constant(lanes));
+    // Calcite's functions keep their parsed patterns in objects that it expects to be made once.
+    return owner
+        .instantiate(base, DataContext.ROOT, Expressions.constant(lanes))
+        .accept(ClassDeclarationFinder.create());
   }
 
   @Override

@@ -23,21 +23,18 @@ abstract class GroupTable {
   /** Doubles are compared as boxes, as in Calcite, so that NaN is one group. */
   static final Set<Type> INTEGRAL = Set.of(byte.class, short.class, int.class, long.class);
 
-  static GroupTable of(AggregateGenerator.Context context, List<Expr> keys) {
-    List<Type> types =
-        keys.stream().map(k -> context.translator().notNullJavaType(k.type())).toList();
+  static GroupTable of(FusedLoop loop, List<Expr> keys) {
+    List<Type> types = keys.stream().map(k -> loop.translator.notNullJavaType(k.type())).toList();
     if (keys.isEmpty()) {
-      return new Single(context.owner());
+      return new Single(loop.owner);
     }
     if (keys.size() == 1) {
       return INTEGRAL.contains(types.get(0))
-          ? new ByLong(context.owner(), new Single(context.owner()))
-          : new ByObject(context.owner());
+          ? new ByLong(loop.owner, new Single(loop.owner))
+          : new ByObject(loop.owner);
     }
-    ByRecord records = new ByRecord(context, keys, types);
-    return types.equals(List.of(int.class, int.class))
-        ? new ByLong(context.owner(), records)
-        : records;
+    ByRecord records = new ByRecord(loop, keys, types);
+    return types.equals(List.of(int.class, int.class)) ? new ByLong(loop.owner, records) : records;
   }
 
   /** Adds the code that makes a group, and returns that. */
@@ -182,7 +179,7 @@ abstract class GroupTable {
     private final ByObject records;
     private final Expression probe;
 
-    ByRecord(AggregateGenerator.Context context, List<Expr> keys, List<Type> types) {
+    ByRecord(FusedLoop loop, List<Expr> keys, List<Type> types) {
       // The record's own hash, 31 * a + b, collides for small integers, so we add a better one.
       Accumulator.Layout layout = new Accumulator.Layout();
       layout.add(int.class);
@@ -193,8 +190,8 @@ abstract class GroupTable {
           layout.add(boolean.class);
         }
       }
-      records = new ByObject(context.owner());
-      probe = context.owner().field("probe", layout.toRecord(context.translator().types()));
+      records = new ByObject(loop.owner);
+      probe = loop.owner.field("probe", layout.toRecord(loop.translator.types()));
     }
 
     @Override

@@ -59,7 +59,7 @@ final class LaneGroups {
     }
     this.groupType = layout.toRecord(context.translator().types());
     this.group = owner.parameter("group", groupType);
-    this.table = GroupTable.of(context, List.copyOf(varyingKeys.values()));
+    this.table = GroupTable.of(context.loop(), List.copyOf(varyingKeys.values()));
   }
 
   void start(Block block) {

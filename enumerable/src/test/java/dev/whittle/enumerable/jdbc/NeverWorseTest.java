@@ -36,6 +36,7 @@ import org.apache.calcite.tools.Planner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tests what stock Calcite gets right, and a careless rewrite would not. */
 public class NeverWorseTest {
@@ -160,6 +161,25 @@ public class NeverWorseTest {
     assertTrue(
         Pattern.compile("(?m)^ *final .*\\) \\{$").matcher(code.get(0)).results().count()
             < 2 * 128);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT JSON_VALUE(CAST(a AS VARCHAR), '$.k') FROM t",
+        "SELECT COUNT(*) FROM t WHERE CAST(a AS VARCHAR) LIKE '%1_'",
+        "SELECT SUM(x.a * 0.5) FROM t x JOIN t y ON CAST(x.a AS VARCHAR) SIMILAR TO '1%' AND x.a < y.a"
+      })
+  void objectThatKeepsAFunctionsPatternsIsMadeOnce(String sql) throws SQLException {
+    List<String> code = new ArrayList<>();
+    try (Connection connection = connect();
+        Hook.Closeable hook = Hook.JAVA_PLAN.addThread((Consumer<String>) code::add)) {
+      Queries.rows(connection, sql);
+    }
+    List<String> made =
+        code.get(0).lines().filter(line -> line.matches(".*new [\\w.]+Function\\(\\).*")).toList();
+    assertEquals(1, made.size(), made::toString);
+    assertTrue(made.get(0).strip().startsWith("static final"), made::toString);
   }
 
   @Test

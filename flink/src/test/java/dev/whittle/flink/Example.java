@@ -10,7 +10,7 @@ import java.util.function.ToDoubleFunction;
 public final class Example {
   private static final Workloads WORKLOADS = new Workloads(Workloads.ROWS);
 
-  private static final int WARM_UP_ROUNDS = 5;
+  private static final int WARM_UP_ROUNDS = 2;
 
   private Example() {}
 
@@ -45,7 +45,7 @@ public final class Example {
         run(mode, Workloads.JSON, logs);
       }
       run(mode, Workloads.JSON, logs)
-          .print("nine JSON paths of 10,000 texts: ms in the Calc", job -> job.busyMillis("Calc"));
+          .print("nine JSON paths of 100,000 texts: ms in the Calc", job -> job.busyMillis("Calc"));
       runWarm(mode, Workloads.LONG_MATCH)
           .print("one long match: ms in the operator", job -> job.busyMillis("Match"))
           .print("one long match: ms for the job", Job::millis);

@@ -148,13 +148,13 @@ final class Workloads {
     return savepoint;
   }
 
-  /** Creates 10,000 documents of some 30 fields. */
+  /** Creates documents of some 30 fields: so many that the start of a task counts for little. */
   static void createLogs(Session session) {
     session.table(
         "logs",
         "id INT, doc STRING",
         feed(
-            10_000,
+            100_000,
             i ->
                 Row.of(
                     i,

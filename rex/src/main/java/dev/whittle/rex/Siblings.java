@@ -91,6 +91,14 @@ public record Siblings(Map<Expr, Expr> reads, Map<Expr, Integer> steps) {
     }
   }
 
+  /** Returns whether any call under {@code roots} is of a family. */
+  public static boolean hasMember(List<Expr> roots, ReusePolicy policy) {
+    return Expr.postOrder(roots).stream()
+        .filter(Siblings::hasSubject)
+        .map(Siblings::overColumn)
+        .anyMatch(call -> policy.families().stream().anyMatch(family -> family.kind(call) != null));
+  }
+
   /** Returns whether a node is a call on one value of the row and on literals. */
   public static boolean hasSubject(Expr node) {
     return node.template() instanceof RexCall

@@ -51,7 +51,12 @@ public final class SiblingCallRule extends RelRule<SiblingCallRule.Config>
 
   @Override
   public boolean matches(RelOptRuleCall call) {
-    return Operators.mayRewrite(call) && Layer.hasCostlyCall(call.rel(0), config.policy());
+    return Operators.mayRewrite(call)
+        && Layer.hasCostlyCall(call.rel(0), config.policy())
+        // Volcano asks very often, and comes to the operator that has such a call anyway.
+        && (!(call.getPlanner() instanceof VolcanoPlanner)
+            || Siblings.hasMember(
+                Layer.read(new ExprGraph(), call.rel(0)).roots(), config.policy()));
   }
 
   @Override

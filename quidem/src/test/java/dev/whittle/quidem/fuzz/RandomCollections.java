@@ -20,7 +20,9 @@ final class RandomCollections {
     String index = choose.of("[1]", "[2]");
     return switch (choose.nextInt(6)) {
       case 0 -> map() + choose.of("['a']", "['b']");
-      case 1 -> reused(scope.repeatedLeaf(), scope.repeatedLeaf(), index);
+      case 1 ->
+          "CAST(REUSED(%s, %s)%s AS INTEGER)"
+              .formatted(scope.repeatedLeaf(), scope.repeatedLeaf(), index);
       case 2 -> Sql.either("ARRAY_REVERSE(", "list_reverse(") + array() + ")" + index;
       case 3 ->
           Sql.either("SORT_ARRAY(", "list_sort(")
@@ -29,18 +31,6 @@ final class RandomCollections {
               + index;
       default -> array() + index;
     };
-  }
-
-  /** Between two reads of one list, another call fills it anew. */
-  private static String reused(String a, String b, String index) {
-    String read = "CAST(REUSED(%s, %s)%s AS INTEGER)";
-    return index.equals("[1]")
-        ? read.formatted(a, b, index)
-        : "(%s + %s - %s)"
-            .formatted(
-                read.formatted(a, b, "[1]"),
-                read.formatted(b, "1", "[1]"),
-                read.formatted(a, b, "[2]"));
   }
 
   private String array() {

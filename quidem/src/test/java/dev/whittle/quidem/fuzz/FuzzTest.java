@@ -34,6 +34,9 @@ class FuzzTest {
         counts.count(Finding.STOCK_SKIPS_INPUT) <= 1 + counts.size() / 2_000,
         "too many errors that stock is spared");
     assertTrue(
+        counts.count(Finding.BOTH_WRONG) <= 1 + counts.size() / 2_000,
+        "too many rows that are as wrong as stock's");
+    assertTrue(
         counts.count(Finding.BOTH_FAIL) <= 10 + counts.size() / 5, "too few statements can run");
   }
 

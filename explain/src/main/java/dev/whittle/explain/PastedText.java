@@ -16,6 +16,9 @@ final class PastedText {
   /** Spaces of any kind, and the lines of Flink's trees. */
   private static final Pattern INDENTATION = Pattern.compile("^[ \t\u00a0:+-]++");
 
+  private static final Pattern FENCE = Pattern.compile(" *```\\w*");
+  private static final Pattern QUOTE_MARKS = Pattern.compile("^(> ?)+");
+
   private PastedText() {}
 
   /** A line that is not blank, and its number from 1. */
@@ -41,12 +44,12 @@ final class PastedText {
     Ord.forEach(
         text.replaceFirst("^\uFEFF", "").lines().toList(),
         (line, index) -> {
-          String content = line.replaceFirst("^(> ?)+", "").stripTrailing();
+          String content = QUOTE_MARKS.matcher(line).replaceFirst("").stripTrailing();
           String spaced =
               INDENTATION
                   .matcher(content)
-                  .replaceFirst(m -> m.group().replaceAll("[\t\u00a0]", " "));
-          if (!spaced.isBlank() && !spaced.matches(" *```\\w*")) {
+                  .replaceFirst(m -> m.group().replace('\t', ' ').replace('\u00a0', ' '));
+          if (!spaced.isBlank() && !FENCE.matcher(spaced).matches()) {
             lines.add(new Line(index + 1, spaced));
           }
         });

@@ -92,7 +92,6 @@ public final class Decorrelation {
     if (!(rel instanceof Correlate correlate)) {
       return rel;
     }
-    RelNode left = Plans.bottomUp(correlate.getLeft(), Decorrelation::hideOuterKeys);
     if (correlate.getJoinType() == JoinRelType.INNER && isTotal(correlate.getRight())) {
       RelNode outer =
           correlate.copy(
@@ -104,6 +103,7 @@ public final class Decorrelation {
               JoinRelType.LEFT);
       return RelOptUtil.createCastRel(protect(outer), rel.getRowType(), true);
     }
+    RelNode left = Plans.bottomUp(correlate.getLeft(), Decorrelation::hideOuterKeys);
     return rel.copy(
         rel.getTraitSet(),
         List.of(takesFaultyShortcut(correlate) ? barrierAbove(left) : left, correlate.getRight()));

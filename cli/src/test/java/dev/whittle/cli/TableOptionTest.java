@@ -42,7 +42,7 @@ class TableOptionTest {
     Outcome outcome = command("run", "SELECT total + 1, ship, stops, rates FROM Orders", orders);
     assertEquals(
         "12345678901234567890124.45 | {Oslo, {2025-01-31, 08:00:00.500}}"
-            + " | [{2025-01-31 08:00:00.000}, null] | {2025-02-01=[0.00000010]}",
+            + " | [{2025-01-31 08:00:00.0}, null] | {2025-02-01=[0.00000010]}",
         outcome.out().lines().skip(2).findFirst().orElse(outcome.err()));
   }
 

@@ -1,5 +1,6 @@
 package dev.whittle.parquet;
 
+import dev.whittle.rules.scan.ExactTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rel.type.StructKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,7 @@ record Column(
     String file) {
   private static final int NONE = -1;
   private static final int MAX_DIGITS = 38;
+  static final int MILLIS = 3;
   private static final Map<SqlTypeName, Integer> DIGITS =
       Map.of(
           SqlTypeName.TINYINT,
@@ -44,10 +47,19 @@ record Column(
   }
 
   static Column leaf(String name, SqlTypeName type, String file) {
-    // Calcite keeps times in milliseconds.
-    int precision =
-        SqlTypeName.DATETIME_TYPES.contains(type) && type != SqlTypeName.DATE ? 3 : NONE;
+    return new Column(name, type, NONE, 0, List.of(), type.getSpaceName(), file);
+  }
+
+  static Column time(String name, SqlTypeName type, int precision, String file) {
     return new Column(name, type, precision, 0, List.of(), type.getSpaceName(), file);
+  }
+
+  /** Returns whether Calcite's default types would lose digits of this one's. */
+  boolean needsExactTypes() {
+    return type == SqlTypeName.DECIMAL
+        ? precision > RelDataTypeSystem.DEFAULT.getMaxPrecision(type)
+        : (precision > MILLIS && type != SqlTypeName.TIME)
+            || parts.stream().anyMatch(Column::needsExactTypes);
   }
 
   static Column decimal(String name, int precision, int scale, String file) {
@@ -98,7 +110,8 @@ record Column(
     if (type == other.type && !parts.isEmpty()) {
       return withParts(mergeParts(other, path, mayGrow));
     }
-    Column wider = label.equals(other.label) ? this : widest(other);
+    Column wider =
+        !label.equals(other.label) ? widest(other) : other.precision > precision ? other : this;
     if (wider == null || (!mayGrow && !wider.label.equals(label))) {
       throw new ParquetFileException(
           Path.of(other.file),
@@ -181,8 +194,11 @@ record Column(
           types.createMapType(parts.get(0).sqlType(types), parts.get(1).nullableType(types));
       case DECIMAL -> types.createSqlType(type, precision, scale);
       case NULL -> types.createSqlType(SqlTypeName.INTEGER);
-      default ->
-          precision == NONE ? types.createSqlType(type) : types.createSqlType(type, precision);
+      case TIME -> types.createSqlType(type, MILLIS);
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          types.createSqlType(
+              type, types.getTypeSystem() instanceof ExactTable.FineUnits ? precision : MILLIS);
+      default -> types.createSqlType(type);
     };
   }
 

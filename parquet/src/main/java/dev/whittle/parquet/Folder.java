@@ -10,10 +10,14 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the files of a table. */
 final class Folder {
+  private static final Pattern HIVE_TRANSACTION =
+      Pattern.compile("(base|(delete_)?delta)_\\d{7,}(_\\w+)?");
+
   private Folder() {}
 
   /** Returns a file itself, or a folder's files in the order of their names. */
@@ -54,11 +58,20 @@ final class Folder {
             ? "Delta"
             : Files.isDirectory(folder.resolve(".hoodie"))
                 ? "Hudi"
-                : snapshots != null && snapshots.length > 0 ? "Iceberg" : null;
+                : snapshots != null && snapshots.length > 0
+                    ? "Iceberg"
+                    : Files.isDirectory(folder.resolve("_spark_metadata"))
+                        ? "Spark's streaming"
+                        : folder.startsWith(table)
+                                && HIVE_TRANSACTION
+                                    .matcher(String.valueOf(folder.getFileName()))
+                                    .matches()
+                            ? "Hive's transactional"
+                            : null;
     if (format != null) {
       throw new ParquetFileException(
           table,
-          "%s tables are not supported: the files of %s include deleted and old rows"
+          "%s tables are not supported: the files of %s include deleted, old or uncommitted rows"
               .formatted(format, folder.equals(table) ? "this one" : folder));
     }
   }

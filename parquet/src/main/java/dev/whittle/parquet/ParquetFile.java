@@ -47,14 +47,14 @@ final class ParquetFile {
 
   private final CountingFile bytes;
 
-  private ParquetFile(Path path, CountingFile bytes, ParquetFileReader reader) {
+  private ParquetFile(Path path, CountingFile bytes, ParquetFileReader reader, Shapes shapes) {
     this.bytes = bytes;
     this.path = path;
     this.reader = reader;
-    this.row = Shapes.struct(reader.getFileMetaData().getSchema());
+    this.row = shapes.struct(reader.getFileMetaData().getSchema());
   }
 
-  static ParquetFile open(Path path, LongAdder bytesRead) {
+  static ParquetFile open(Path path, LongAdder bytesRead, Shapes shapes) {
     try (CountingFile bytes = new CountingFile(path, bytesRead)) {
       checkMagic(path);
       ParquetReadOptions options =
@@ -62,7 +62,7 @@ final class ParquetFile {
               .withCodecFactory(new Codecs())
               .usePageChecksumVerification()
               .build();
-      return new ParquetFile(path, bytes, ParquetFileReader.open(bytes, options));
+      return new ParquetFile(path, bytes, ParquetFileReader.open(bytes, options), shapes);
     } catch (IOException | RuntimeException e) {
       throw failure(path, e);
     }
@@ -98,6 +98,10 @@ final class ParquetFile {
     return row.column("", path.toString());
   }
 
+  boolean lacks(String column) {
+    return row.find(List.of(column)).get(0) == null;
+  }
+
   MessageType schema() {
     return reader.getFileMetaData().getSchema();
   }
@@ -120,7 +124,7 @@ final class ParquetFile {
           Leaf.of(row, batch, constants),
           filters.stream()
               .filter(filter -> !constants.containsKey(filter.path().get(0)))
-              .map(filter -> Skipping.of(filter, row))
+              .map(filter -> Skipping.of(filter, row, batch.row().type()))
               .toList());
     } catch (RuntimeException e) {
       throw failure(path, e);

@@ -2,7 +2,7 @@ package dev.whittle.parquet;
 
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rules.scan.Batch;
-import dev.whittle.rules.scan.BatchTable;
+import dev.whittle.rules.scan.ExactTable;
 import dev.whittle.rules.scan.LeafFilter;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +26,7 @@ import org.apache.calcite.schema.TranslatableTable;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.parquet.schema.MessageType;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,23 +37,27 @@ import org.jspecify.annotations.Nullable;
  * rootSchema.add("ORDERS", ParquetTable.open(Path.of("orders.parquet")));
  * }</pre>
  */
-public final class ParquetTable extends AbstractTable implements BatchTable, TranslatableTable {
+public final class ParquetTable extends AbstractTable implements ExactTable, TranslatableTable {
   /** A batch of a few columns fits the processor's cache. */
   private static final int BATCH_ROWS = 1_024;
 
+  private final Path root;
+  private final Shapes shapes;
   private final List<Path> files;
   private final Column stored;
   private final Partitions partitions;
   private final long rowCount;
   private final LongAdder bytesRead = new LongAdder();
 
-  private ParquetTable(Path root) {
+  private ParquetTable(Path root, Shapes shapes) {
+    this.root = root;
+    this.shapes = shapes;
     this.files = Folder.files(root);
     Column merged = Column.leaf("", SqlTypeName.NULL, "");
     MessageType previous = null;
     long rows = 0;
     for (Path path : files) {
-      ParquetFile file = ParquetFile.open(path, bytesRead);
+      ParquetFile file = ParquetFile.open(path, bytesRead, shapes);
       if (!file.schema().equals(previous)) {
         merged = merged.merge(file.column(), "", /* mayGrow= */ true);
       }
@@ -71,7 +76,21 @@ public final class ParquetTable extends AbstractTable implements BatchTable, Tra
    *     do not merge
    */
   public static ParquetTable open(Path fileOrFolder) {
-    return new ParquetTable(fileOrFolder);
+    return new ParquetTable(fileOrFolder, new Shapes(/* cutsTimes= */ false));
+  }
+
+  /**
+   * Opens the files again, as a table that drops the digits of a time that its SQL type does not
+   * hold. This one fails on such a value.
+   */
+  public ParquetTable cuttingTimes() {
+    return new ParquetTable(root, new Shapes(/* cutsTimes= */ true));
+  }
+
+  @Override
+  @API(status = API.Status.INTERNAL)
+  public boolean needsExactTypes() {
+    return row().needsExactTypes();
   }
 
   /** Returns how many bytes this table has read from its files so far, footers included. */
@@ -81,9 +100,12 @@ public final class ParquetTable extends AbstractTable implements BatchTable, Tra
 
   @Override
   public RelDataType getRowType(RelDataTypeFactory types) {
-    return stored
-        .withParts(Stream.concat(stored.parts().stream(), partitions.columns().stream()).toList())
-        .rowType(types);
+    return row().rowType(types);
+  }
+
+  private Column row() {
+    return stored.withParts(
+        Stream.concat(stored.parts().stream(), partitions.columns().stream()).toList());
   }
 
   @Override
@@ -98,7 +120,7 @@ public final class ParquetTable extends AbstractTable implements BatchTable, Tra
 
   @Override
   public Enumerable<@Nullable Object[]> scan(DataContext root, RelDataType rowType) {
-    return BatchTable.super.scan(root, rowType);
+    return ExactTable.super.scan(root, rowType);
   }
 
   @Override
@@ -145,12 +167,16 @@ public final class ParquetTable extends AbstractTable implements BatchTable, Tra
           return false;
         }
         Path path = files.get(nextFile++);
-        Map<String, @Nullable Object> constants = partitions.of(path);
-        if (Partitions.mayPass(constants, filters)) {
-          ParquetFile file = ParquetFile.open(path, bytesRead);
+        RelDataType row = batch.row().type();
+        if (Partitions.mayPass(
+            partitions.of(path, row, name -> !stored.partNames().contains(name)), filters)) {
+          ParquetFile file = ParquetFile.open(path, bytesRead, shapes);
           // Fails if the file has changed its types since the table was opened.
           stored.merge(file.column(), "", /* mayGrow= */ false);
-          fill = file.fill(batch, constants, filters);
+          Map<String, @Nullable Object> constants = partitions.of(path, row, file::lacks);
+          if (Partitions.mayPass(constants, filters)) {
+            fill = file.fill(batch, constants, filters);
+          }
         }
       }
       return true;

@@ -19,17 +19,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param decode turns a stored value into the one that Calcite's generated code reads
  * @param decodeInteger does the same without a box, if both are integers; otherwise null
+ * @param cutsTimes whether a time drops the digits that a wanted type lacks
  */
 record Scalar(
     PrimitiveType stored,
     SqlTypeName typeName,
     UnaryOperator<Object> decode,
-    @Nullable LongUnaryOperator decodeInteger)
+    @Nullable LongUnaryOperator decodeInteger,
+    boolean cutsTimes)
     implements Shape {
   private static final int UNSIGNED_LONG_DIGITS = 20;
 
   Scalar(PrimitiveType stored, SqlTypeName typeName, UnaryOperator<Object> decode) {
-    this(stored, typeName, decode, null);
+    this(stored, typeName, decode, null, false);
   }
 
   static Scalar ofInteger(PrimitiveType stored, SqlTypeName typeName, LongUnaryOperator decode) {
@@ -37,7 +39,12 @@ record Scalar(
         stored,
         typeName,
         value -> box(decode.applyAsLong(((Number) value).longValue()), typeName),
-        decode);
+        decode,
+        false);
+  }
+
+  Scalar cutting(boolean cuts) {
+    return new Scalar(stored, typeName, decode, decodeInteger, cuts);
   }
 
   /** Returns a leaf whose values are not looked at. */
@@ -59,6 +66,9 @@ record Scalar(
     if (stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal) {
       return Column.decimal(name, decimal.getPrecision(), decimal.getScale(), file);
     }
+    if (Scalars.digits(stored) > 0) {
+      return Column.time(name, typeName, Scalars.digits(stored), file);
+    }
     return typeName == SqlTypeName.DECIMAL
         ? Column.decimal(name, UNSIGNED_LONG_DIGITS, 0, file)
         : Column.leaf(name, typeName, file);
@@ -75,6 +85,9 @@ record Scalar(
           value ->
               SqlFunctions.toBigDecimal(decode.apply(value))
                   .setScale(wanted.getScale(), RoundingMode.UNNECESSARY));
+    }
+    if (Scalars.digits(stored) > 0) {
+      return Scalars.time(stored, typeName, wanted.getPrecision(), cutsTimes);
     }
     if (type == typeName || typeName == SqlTypeName.NULL) {
       return this;

@@ -3,6 +3,7 @@ package dev.whittle.parquet;
 import static java.util.function.UnaryOperator.identity;
 
 import com.google.common.base.Utf8;
+import com.google.common.math.LongMath;
 import com.google.common.primitives.UnsignedLong;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -10,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDate;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.avatica.util.DateTimeUtils;
@@ -79,22 +79,79 @@ final class Scalars {
       return Scalar.ofInteger(
           type, SqlTypeName.DATE, days -> within(days, FIRST_DAY, LAST_DAY, type));
     }
-    if (annotation instanceof TimeLogicalTypeAnnotation time) {
-      return Scalar.ofInteger(
-          type,
-          SqlTypeName.TIME,
-          ticks ->
-              within(millis(ticks, time.getUnit()), 0, DateTimeUtils.MILLIS_PER_DAY - 1, type));
+    if (annotation instanceof TimeLogicalTypeAnnotation) {
+      return time(type, SqlTypeName.TIME, Column.MILLIS, false);
     }
     if (annotation instanceof TimestampLogicalTypeAnnotation timestamp) {
-      return Scalar.ofInteger(
+      return time(
           type,
           timestamp.isAdjustedToUTC()
               ? SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE
               : SqlTypeName.TIMESTAMP,
-          ticks -> timestamp(millis(ticks, timestamp.getUnit()), type));
+          digits(type),
+          false);
     }
     return null;
+  }
+
+  /** Returns how many digits a time has after the second, and 0 for any other type. */
+  static int digits(PrimitiveType type) {
+    LogicalTypeAnnotation annotation = type.getLogicalTypeAnnotation();
+    LogicalTypeAnnotation.TimeUnit unit =
+        annotation instanceof TimeLogicalTypeAnnotation time
+            ? time.getUnit()
+            : annotation instanceof TimestampLogicalTypeAnnotation timestamp
+                ? timestamp.getUnit()
+                : null;
+    // In nanoseconds, INT96 could not hold 9999-12-31, which is common.
+    return unit != null
+        ? 3 * (unit.ordinal() + 1)
+        : type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96 ? 6 : 0;
+  }
+
+  /**
+   * Returns a leaf whose values count the unit of a precision. One that has finer digits is cut, or
+   * fails.
+   */
+  static Scalar time(PrimitiveType type, SqlTypeName name, int precision, boolean cuts) {
+    long perDay = DateTimeUtils.SECONDS_PER_DAY * LongMath.pow(10, precision);
+    long least = name == SqlTypeName.TIME ? 0 : LongMath.saturatedMultiply(FIRST_DAY, perDay);
+    long greatest =
+        LongMath.saturatedMultiply(name == SqlTypeName.TIME ? 1 : LAST_DAY + 1, perDay) - 1;
+    boolean isInt96 = type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96;
+    int finer = (isInt96 ? 9 : digits(type)) - precision;
+    long factor = LongMath.pow(10, Math.abs(finer));
+    LongUnaryOperator scale =
+        finer <= 0
+            ? ticks -> LongMath.saturatedMultiply(ticks, factor)
+            : ticks -> cuts ? Math.floorDiv(ticks, factor) : whole(ticks, factor, type);
+    if (!isInt96) {
+      return Scalar.ofInteger(
+          type, name, ticks -> within(scale.applyAsLong(ticks), least, greatest, type));
+    }
+    return new Scalar(
+        type,
+        name,
+        value -> {
+          // The timestamp of Hive and Spark: nanoseconds into the day, then the Julian day.
+          ByteBuffer bytes = ((Binary) value).toByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+          long ofDay = scale.applyAsLong(bytes.getLong());
+          long days = (long) bytes.getInt() - DateTimeUtils.EPOCH_JULIAN;
+          return within(
+              LongMath.saturatedAdd(LongMath.saturatedMultiply(days, perDay), ofDay),
+              least,
+              greatest,
+              type);
+        });
+  }
+
+  private static long whole(long ticks, long ticksPerUnit, PrimitiveType type) {
+    if (ticks % ticksPerUnit != 0) {
+      throw new UnsupportedOperationException(
+          "column %s has a time with more digits than its SQL type holds here. The driver reads timestamps whole; ParquetTable.cuttingTimes() drops the digits"
+              .formatted(type.getName()));
+    }
+    return ticks / ticksPerUnit;
   }
 
   private static Scalar plain(PrimitiveType type) {
@@ -104,8 +161,7 @@ final class Scalars {
       case INT64 -> Scalar.ofInteger(type, SqlTypeName.BIGINT, AS_STORED);
       case FLOAT -> new Scalar(type, SqlTypeName.REAL, identity());
       case DOUBLE -> new Scalar(type, SqlTypeName.DOUBLE, identity());
-      case INT96 ->
-          new Scalar(type, SqlTypeName.TIMESTAMP, bytes -> timestamp(int96((Binary) bytes), type));
+      case INT96 -> time(type, SqlTypeName.TIMESTAMP, digits(type), false);
       case BINARY, FIXED_LEN_BYTE_ARRAY ->
           new Scalar(
               type, SqlTypeName.VARBINARY, bytes -> new ByteString(((Binary) bytes).getBytes()));
@@ -168,14 +224,6 @@ final class Scalars {
     return bits < 0 ? -size : size;
   }
 
-  private static long timestamp(long millis, PrimitiveType type) {
-    return within(
-        millis,
-        FIRST_DAY * DateTimeUtils.MILLIS_PER_DAY,
-        (LAST_DAY + 1) * DateTimeUtils.MILLIS_PER_DAY - 1,
-        type);
-  }
-
   private static long within(long value, long least, long greatest, PrimitiveType type) {
     if (value < least || value > greatest) {
       throw outOfRange(type);
@@ -186,21 +234,6 @@ final class Scalars {
   private static UnsupportedOperationException outOfRange(PrimitiveType type) {
     return new UnsupportedOperationException(
         "column " + type.getName() + " has a value that is out of range for its SQL type");
-  }
-
-  private static long millis(long count, LogicalTypeAnnotation.TimeUnit unit) {
-    return switch (unit) {
-      case MILLIS -> count;
-      case MICROS -> Math.floorDiv(count, 1_000);
-      case NANOS -> Math.floorDiv(count, 1_000_000);
-    };
-  }
-
-  /** The timestamp of Hive and Spark: nanoseconds into the day, then the Julian day. */
-  private static long int96(Binary value) {
-    ByteBuffer bytes = value.toByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
-    long millis = TimeUnit.NANOSECONDS.toMillis(bytes.getLong());
-    return millis + TimeUnit.DAYS.toMillis((long) bytes.getInt() - DateTimeUtils.EPOCH_JULIAN);
   }
 
   private static String uuid(Binary value) {

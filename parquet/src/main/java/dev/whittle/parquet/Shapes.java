@@ -15,22 +15,21 @@ import org.apache.parquet.schema.Type.Repetition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file's schema, with the forms of lists and maps that older writers use. */
-final class Shapes {
-  private Shapes() {}
+record Shapes(boolean cutsTimes) {
 
-  static Shape.Struct struct(GroupType group) {
-    return new Shape.Struct(group, group.getFields().stream().map(Shapes::field).toList());
+  Shape.Struct struct(GroupType group) {
+    return new Shape.Struct(group, group.getFields().stream().map(this::field).toList());
   }
 
-  private static Shape field(Type type) {
+  private Shape field(Type type) {
     return type.isRepetition(Repetition.REPEATED) ? new Shape.Repeated(value(type)) : value(type);
   }
 
   /** Returns the shape of one value of a field, however many the field has. */
-  private static Shape value(Type type) {
+  private Shape value(Type type) {
     if (type.isPrimitive()) {
       Scalar scalar = Scalars.of(type.asPrimitiveType());
-      return scalar == null ? new Unsupported(type) : scalar;
+      return scalar == null ? new Unsupported(type) : scalar.cutting(cutsTimes);
     }
     GroupType group = type.asGroupType();
     LogicalTypeAnnotation annotation = group.getLogicalTypeAnnotation();
@@ -55,7 +54,7 @@ final class Shapes {
   }
 
   /** In a list of two levels, the repeated field is the element. In one of three, it holds it. */
-  private static Shape element(GroupType list, Type repeated) {
+  private Shape element(GroupType list, Type repeated) {
     if (repeated instanceof GroupType middle
         && middle.getFieldCount() == 1
         && !middle.getType(0).isRepetition(Repetition.REPEATED)
@@ -82,7 +81,7 @@ final class Shapes {
     public Shape firstLeaf() {
       return stored.isPrimitive()
           ? Scalar.raw(stored.asPrimitiveType())
-          : struct(stored.asGroupType()).firstLeaf();
+          : new Shapes(false).struct(stored.asGroupType()).firstLeaf();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.whittle.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.whittle.rules.scan.LeafFilter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -7,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.filter2.columnindex.RowRanges;
@@ -27,17 +30,21 @@ import org.jspecify.annotations.Nullable;
  * @param path the file's own names on the way there
  */
 record Skipping(LeafFilter filter, @Nullable Scalar leaf, List<String> path) {
-  static Skipping of(LeafFilter filter, Shape.Struct row) {
+  static Skipping of(LeafFilter filter, Shape.Struct row, RelDataType rowType) {
+    RelDataType type = rowType;
     List<String> path = new ArrayList<>();
     Shape shape = row;
     for (String name : filter.path()) {
       shape = shape instanceof Shape.Struct struct ? struct.find(List.of(name)).get(0) : null;
+      type = requireNonNull(type.getField(name, true, false)).getType();
       if (shape != null) {
         path.add(shape.stored().getName());
       }
     }
     return new Skipping(
-        filter, shape instanceof Scalar scalar ? scalar : null, shape == null ? List.of() : path);
+        filter,
+        shape instanceof Scalar scalar ? scalar.narrow(type) : null,
+        shape == null ? List.of() : path);
   }
 
   private @Nullable ColumnChunkMetaData chunk(BlockMetaData group) {

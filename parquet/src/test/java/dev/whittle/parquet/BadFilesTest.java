@@ -94,7 +94,8 @@ class BadFilesTest {
   @CsvSource({
     "_delta_log/00000.json, Delta",
     ".hoodie/hoodie.properties, Hudi",
-    "metadata/v1.metadata.json, Iceberg"
+    "metadata/v1.metadata.json, Iceberg",
+    "_spark_metadata/0, Spark's streaming"
   })
   void tableFormats(String marker, String format) throws Exception {
     Files.createDirectories(folder.resolve(marker).getParent());
@@ -103,7 +104,8 @@ class BadFilesTest {
     numbers("data/a.parquet");
     assertRefused(
         folder,
-        format + " tables are not supported: the files of this one include deleted and old rows");
+        format
+            + " tables are not supported: the files of this one include deleted, old or uncommitted rows");
     assertTrue(refusal(folder.resolve("data")).contains(format + " tables are not supported"));
   }
 

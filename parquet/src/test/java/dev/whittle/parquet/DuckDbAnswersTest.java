@@ -123,22 +123,6 @@ class DuckDbAnswersTest {
   }
 
   @Test
-  void timesAreCutToMilliseconds() throws SQLException {
-    assertEquals(
-        List.of("[null]", "[true]"),
-        Engines.calcite(
-            WHITTLE,
-            ParquetTable.open(values("TIMESTAMP", "'1969-12-31 23:59:59.999999'")),
-            "SELECT v = TIMESTAMP '1969-12-31 23:59:59.999' FROM t"));
-    assertEquals(
-        List.of("[null]", "[true]"),
-        Engines.calcite(
-            WHITTLE,
-            ParquetTable.open(values("TIME", "'23:59:58.123987'")),
-            "SELECT v = TIME '23:59:58.123' FROM t"));
-  }
-
-  @Test
   void timestampWithZoneIsAnInstant() throws SQLException {
     ParquetTable table = ParquetTable.open(values("TIMESTAMPTZ", "'2025-01-31 08:00:00+02'"));
     assertEquals(

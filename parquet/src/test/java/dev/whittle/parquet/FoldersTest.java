@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -33,6 +34,44 @@ class FoldersTest {
     assertTrue(Files.isDirectory(folder.resolve("day_no=0/kind=a%20b%2F1")));
     assertSameRows("SELECT id, day_no + 1, kind, due FROM t");
     assertSameRows("SELECT id FROM t WHERE kind IS NULL AND due > DATE '2025-01-01'");
+  }
+
+  @Test
+  void aKeyThatOnlySomeFilesStoreIsInAllRows() throws Exception {
+    write("n=1/a.parquet", "SELECT 1 AS id, 1 AS n");
+    write("n=2/a.parquet", "SELECT 2 AS id");
+    ParquetTable table = ParquetTable.open(folder);
+    assertEquals(List.of("[1, 1]", "[2, 2]"), rows(table, "SELECT id, n FROM t"));
+    assertEquals(List.of("[2]"), rows(table, "SELECT id FROM t WHERE n > 1"));
+  }
+
+  @Test
+  void aKeyWithAFractionIsANumber() throws Exception {
+    write("p=9.5/v=1.1/a.parquet", "SELECT 1 AS id");
+    write("p=100.0/v=1.10/a.parquet", "SELECT 2 AS id");
+    assertEquals(
+        List.of("[100.0, 2]"),
+        rows(ParquetTable.open(folder), "SELECT MAX(p), COUNT(DISTINCT v) FROM t"));
+  }
+
+  @Test
+  void aKeyIsUtf8InAnyLocale() throws Exception {
+    for (String city : List.of("M%C3%BCnchen", "M%C3%B6nchen")) {
+      Path partition =
+          Files.createDirectories(Path.of(URI.create(folder.toUri() + "city=" + city)));
+      Files.move(write("a.parquet", "SELECT 1 AS id"), partition.resolve("a.parquet"));
+    }
+    assertEquals(
+        List.of("[Mönchen]", "[München]"), rows(ParquetTable.open(folder), "SELECT city FROM t"));
+  }
+
+  @Test
+  void hivesTransactionsAreRefused() throws Exception {
+    write("day=1/delta_0000002_0000002_0000/a.parquet", "SELECT 1 AS id");
+    assertTrue(
+        assertThrows(ParquetFileException.class, () -> ParquetTable.open(folder))
+            .getMessage()
+            .contains("Hive's transactional"));
   }
 
   @Test

@@ -73,7 +73,7 @@ class ValuesTest {
                 .executeQuery(
                     "SELECT ts, event, CAST(CAST(ts AS TIMESTAMP) AS VARCHAR) FROM t WHERE id = 3")) {
       assertTrue(row.next());
-      assertEquals(row.getString(3) + ".000", row.getString(1));
+      assertEquals(row.getString(3) + ".000000", row.getString(1));
       assertEquals(Instant.parse("2025-03-09T12:00:00Z"), row.getTimestamp(1).toInstant());
       assertEquals(row.getObject(1), ((Struct) row.getObject(2)).getAttributes()[0]);
     }

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -38,6 +39,7 @@ public final class Expr {
   private final List<Expr> operands;
   private final Stability stability;
   private final boolean readsRow;
+  private final boolean readsOuterRow;
   private final boolean pinned;
   private final int depth;
 
@@ -46,15 +48,21 @@ public final class Expr {
     this.operands = operands;
     Stability least = ownStability;
     boolean reads = ownPinned || template instanceof RexInputRef;
+    boolean readsOuter = template instanceof RexFieldAccess && operands.isEmpty();
     boolean anyPinned = ownPinned;
     int deepest = 0;
     for (Expr operand : operands) {
       least = least.and(operand.stability);
       reads |= operand.readsRow;
+      readsOuter |= operand.readsOuterRow;
       anyPinned |= operand.pinned;
       deepest = Math.max(deepest, operand.depth);
     }
-    this.stability = least;
+    this.stability =
+        !reads && !readsOuter && template instanceof RexCall call
+            ? least.and(Stability.onConstants(call.getOperator()))
+            : least;
+    this.readsOuterRow = readsOuter;
     this.readsRow = reads;
     this.pinned = anyPinned;
     this.depth = deepest + 1;

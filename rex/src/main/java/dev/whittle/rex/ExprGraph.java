@@ -192,7 +192,7 @@ public final class ExprGraph {
         checkDepth(depth);
         expr = readUnseen(node, depth);
         // One RAND() object in two places of a tree is two calls.
-        if (expr.isStable()) {
+        if (expr.stability().compareTo(Stability.PER_ROW) <= 0) {
           seen.put(node, expr);
         }
       }

@@ -1,31 +1,51 @@
 package dev.whittle.rex;
 
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.List;
+import org.apache.calcite.linq4j.function.Deterministic;
 import org.apache.calcite.linq4j.function.NonDeterministic;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.impl.ReflectiveFunctionBase;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /** Whether two evaluations on the same operands give the same value. */
 @API(status = API.Status.INTERNAL)
 public enum Stability {
   STABLE,
+  /**
+   * A Java function of constants that is not marked {@code @Deterministic}, such as one that makes
+   * a UUID. As in Calcite, equal calls in one operator are one call, and each row has its own
+   * value.
+   */
+  PER_ROW,
   /** Depends on when the query runs, as {@code CURRENT_TIMESTAMP} does. */
   DYNAMIC,
   /** May differ at each call, as {@code RAND()} does. */
   VOLATILE;
 
   public static Stability of(SqlOperator operator) {
-    if (!operator.isDeterministic() || isRand(operator) || isAnnotatedNonDeterministic(operator)) {
+    if (!operator.isDeterministic()
+        || isRand(operator)
+        || isMarked(operator, NonDeterministic.class)) {
       return VOLATILE;
     }
     return operator.isDynamicFunction() ? DYNAMIC : STABLE;
   }
 
-  /** Returns the stability of the least stable call in a tree, lambda bodies included. */
+  /** Returns the stability of an operator whose operands read no row. */
+  public static Stability onConstants(SqlOperator operator) {
+    boolean isUnmarked =
+        method(operator) != null
+            && !(operator instanceof JavaFunction)
+            && !isMarked(operator, Deterministic.class);
+    return of(operator).and(isUnmarked ? PER_ROW : STABLE);
+  }
+
+  /** Returns the stability of the least stable operator in a tree, lambda bodies included. */
   public static Stability of(RexNode node) {
     return RexTrees.calls(List.of(node)).stream()
         .map(call -> of(call.getOperator()))
@@ -42,13 +62,17 @@ public enum Stability {
   }
 
   /** Calcite calls every Java function deterministic, whatever its annotations say. */
-  private static boolean isAnnotatedNonDeterministic(SqlOperator operator) {
-    if (operator instanceof SqlUserDefinedFunction udf
-        && udf.getFunction() instanceof ReflectiveFunctionBase function) {
-      Method method = function.method;
-      return method.isAnnotationPresent(NonDeterministic.class)
-          || method.getDeclaringClass().isAnnotationPresent(NonDeterministic.class);
-    }
-    return false;
+  private static boolean isMarked(SqlOperator operator, Class<? extends Annotation> mark) {
+    Method method = method(operator);
+    return method != null
+        && (method.isAnnotationPresent(mark)
+            || method.getDeclaringClass().isAnnotationPresent(mark));
+  }
+
+  private static @Nullable Method method(SqlOperator operator) {
+    return operator instanceof SqlUserDefinedFunction udf
+            && udf.getFunction() instanceof ReflectiveFunctionBase function
+        ? function.method
+        : null;
   }
 }

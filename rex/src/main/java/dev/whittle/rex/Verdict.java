@@ -37,6 +37,14 @@ public final class Verdict {
     }
   }
 
+  /** For how long a value is to be kept beyond the operator that computes it. */
+  public enum Lifetime {
+    /** One at a time, for several rows or operators. */
+    PASSING,
+    /** One for each row of an operator that holds its rows, such as a join or a sort. */
+    HELD
+  }
+
   private final ImmutableMap<Expr, Reuse> repeated;
   private final ImmutableList<Expr> nodes;
   private final Set<Expr> unsafe;
@@ -66,7 +74,7 @@ public final class Verdict {
           switch (node.stability()) {
             case VOLATILE -> Reuse.ONE_CALL_SITE;
             case DYNAMIC -> Reuse.DYNAMIC;
-            case STABLE -> {
+            case STABLE, PER_ROW -> {
               if (!policy.isCostly(node, shared::contains)) {
                 yield Reuse.TOO_CHEAP;
               }
@@ -98,6 +106,31 @@ public final class Verdict {
     List<Expr> roots = new ArrayList<>(first);
     roots.addAll(projects);
     return new Verdict(roots, eager, policy);
+  }
+
+  /** Returns whether a call is costly in itself, and its value may be kept for so long. */
+  public static boolean isWorthKeeping(Expr node, Lifetime lifetime, ReusePolicy policy) {
+    return node.template() instanceof RexCall
+        && !node.isConstant()
+        && policy.isCostly(node, node.operands()::contains)
+        && obstacleToKeeping(node, lifetime, policy) == null;
+  }
+
+  /** Says in words why a value may not be kept for so long. Returns null if it may. */
+  public static @Nullable String obstacleToKeeping(
+      Expr value, Lifetime lifetime, ReusePolicy policy) {
+    if (!value.isStable()) {
+      return "is not deterministic";
+    }
+    if (Mutation.isMutable(value.type()) || policy.isBorrowed(value)) {
+      return "gives an object that may change";
+    }
+    if (!policy.canKeep(value)) {
+      return "cannot be a column in this engine";
+    }
+    return lifetime == Lifetime.HELD && !policy.canHold(value.type())
+        ? "may be large, and a join or a sort would hold it"
+        : null;
   }
 
   /** Returns the calls that are eager or lazy, operands first. */

@@ -18,6 +18,7 @@ import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.reuse.JoinCallRule;
 import dev.whittle.rules.reuse.JoinKeyGuardRule;
 import dev.whittle.rules.reuse.JsonLeavesRule;
+import dev.whittle.rules.reuse.MatchCarryRule;
 import dev.whittle.rules.reuse.SharedPlan;
 import dev.whittle.rules.reuse.SiblingCallRule;
 import dev.whittle.rules.reuse.SubPlanShareRule;
@@ -95,6 +96,9 @@ public final class WhittleRules {
   /** Computes what the branches of an Expand share in a Project below it. */
   public static final ExpandHoistRule EXPAND_HOIST = ExpandHoistRule.Config.DEFAULT.toRule();
 
+  /** Has a DEFINE read a costly value that the input of the Match has computed. */
+  public static final MatchCarryRule MATCH_CARRY = MatchCarryRule.Config.DEFAULT.toRule();
+
   /** Runs a call in a join's condition that reads one side once for a row of that side. */
   public static final JoinCallRule JOIN_CALLS = JoinCallRule.Config.DEFAULT.toRule();
 
@@ -137,6 +141,7 @@ public final class WhittleRules {
             CALC_MARK,
             CALC_STACK,
             CALC_CARRY,
+            MATCH_CARRY,
             JOIN_CALLS,
             JOIN_KEY_GUARD,
             AGGREGATE_EXPAND,

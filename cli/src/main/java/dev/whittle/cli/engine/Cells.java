@@ -155,7 +155,8 @@ public final class Cells {
     if (value instanceof Time time) {
       return number(SqlFunctions.toInt(time), type);
     }
-    if (value instanceof Timestamp timestamp) {
+    // The driver's own subclass has the right text.
+    if (value instanceof Timestamp timestamp && value.getClass() == Timestamp.class) {
       return number(SqlFunctions.toLong(timestamp), type);
     }
     return value instanceof Number number ? number(number, type) : String.valueOf(value);

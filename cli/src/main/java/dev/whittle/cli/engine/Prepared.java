@@ -3,6 +3,7 @@ package dev.whittle.cli.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import dev.whittle.enumerable.jdbc.CompiledResult;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -28,7 +29,10 @@ public record Prepared(PreparedStatement statement, @Nullable RelRoot root)
 
   public static Prepared of(String sql, Connection connection) throws SQLException {
     List<RelRoot> roots = new ArrayList<>();
-    Consumer<RelRoot> collect = roots::add;
+    Consumer<RelRoot> collect =
+        root ->
+            roots.add(
+                root.rel instanceof CompiledResult result ? root.withRel(result.getInput()) : root);
     try (Hook.Closeable hook = Hook.PLAN_BEFORE_IMPLEMENTATION.addThread(collect)) {
       // Calcite answers exactly "VALUES 1" and the like without a plan; a space prevents that.
       PreparedStatement statement =

@@ -5,6 +5,7 @@ import dev.whittle.cli.engine.ExtraRules;
 import dev.whittle.cli.engine.Rules;
 import dev.whittle.cli.script.BadInput;
 import dev.whittle.cli.script.Problem;
+import dev.whittle.parquet.ParquetTable;
 import java.sql.SQLException;
 import java.util.List;
 import org.apache.calcite.config.CalciteConnectionConfig;
@@ -59,7 +60,14 @@ public record Database(CalciteConnection stock, CalciteConnection whittle, Rules
         }
         schema.removeTable(old.name);
       }
-      schema.add(name, table);
+      // Stock Calcite holds only milliseconds.
+      schema.add(
+          name,
+          connection.equals(stock)
+                  && table instanceof ParquetTable parquet
+                  && parquet.needsExactTypes()
+              ? parquet.cuttingTimes()
+              : table);
     }
   }
 

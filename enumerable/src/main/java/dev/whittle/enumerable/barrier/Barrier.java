@@ -21,6 +21,9 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -76,7 +79,8 @@ public class Barrier extends SingleRel implements Transparent {
         && project.getProjects().stream().anyMatch(Barrier::stays)) {
       return split(project);
     }
-    // Pushed below an Aggregate, a non-deterministic call would run for each row, not each group.
+    // Below an Aggregate, a window or a set operation, a non-deterministic call would see other
+    // rows.
     if (result instanceof Filter filter
         && Stability.of(filter.getCondition()) == Stability.VOLATILE
         && !(filter.getInput() instanceof Barrier)
@@ -113,6 +117,9 @@ public class Barrier extends SingleRel implements Transparent {
 
   private static boolean canPushFurther(RelNode rel) {
     return rel instanceof Aggregate
+        || rel instanceof Window
+        || (rel instanceof Project project && project.containsOver())
+        || (rel instanceof SetOp setOp && !(setOp instanceof Union && setOp.all))
         || ((rel instanceof Project || rel instanceof Filter) && canPushFurther(rel.getInput(0)));
   }
 

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexCall;
 import org.apiguardian.api.API;
 
 /** Puts up and takes down the barriers that keep Calcite's rules from moving or copying a call. */
@@ -26,6 +27,11 @@ public final class Barriers {
     return ExpressionBarriers.protect(
         SubPlans.pinNonDeterministic(
             Barrier.protect(CorrelatedLeaves.toColumns(stackHugeCalcs(plan)))));
+  }
+
+  /** Returns whether a call stands for an expression that is behind a barrier. */
+  public static boolean hides(RexCall call) {
+    return call.getOperator() instanceof BarrierFunction;
   }
 
   /** Returns a plan without its barriers. */

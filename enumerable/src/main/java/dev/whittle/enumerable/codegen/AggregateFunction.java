@@ -1,5 +1,6 @@
 package dev.whittle.enumerable.codegen;
 
+import dev.whittle.enumerable.workaround.IntegerSums;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class AggregateFunction {
 
   /** Others, such as ARG_MAX, need their arguments boxed just as their signature has them. */
   private static final Set<SqlKind> TAKES_PRIMITIVES =
-      Set.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.MIN, SqlKind.MAX);
+      Set.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.AVG, SqlKind.MIN, SqlKind.MAX);
 
   private final Translator translator;
   private final AggregateCall call;
@@ -48,7 +49,7 @@ public final class AggregateFunction {
     this.translator = translator;
     this.call = call;
     this.argTypes = SqlTypeUtil.projectTypes(inputType, call.getArgList());
-    this.implementor = new AggImpState(0, call, false).implementor;
+    this.implementor = new AggImpState(0, IntegerSums.exact(call), false).implementor;
     this.stateTypes = implementor.getStateType(signature);
   }
 

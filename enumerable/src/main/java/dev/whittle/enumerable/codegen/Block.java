@@ -16,13 +16,22 @@ import org.apache.calcite.linq4j.tree.BlockStatement;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.GotoStatement;
+import org.apache.calcite.linq4j.tree.MemberDeclaration;
+import org.apache.calcite.linq4j.tree.NewExpression;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.linq4j.tree.Shuttle;
 import org.apache.calcite.linq4j.tree.Statement;
+import org.apache.calcite.runtime.RandomFunction;
 import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /** Statements of a generated method, kept in the order in which they are added. */
 @API(status = API.Status.INTERNAL)
 public final class Block {
+  /** It is passed off as a name, which Calcite does not move to a static field. */
+  private static final Expression NEW_GENERATOR =
+      Expressions.parameter(RandomFunction.class, "new " + RandomFunction.class.getName() + "()");
+
   private final GeneratedClass owner;
   private final List<Statement> statements = new ArrayList<>();
 
@@ -135,6 +144,35 @@ public final class Block {
     List<Statement> written = builder.toBlock().statements;
     statements.addAll(written.subList(0, written.size() - 1));
     return Objects.requireNonNull(((GotoStatement) written.get(written.size() - 1)).expression);
+  }
+
+  /**
+   * Returns a call that Calcite has written, with a generator of random numbers of its own. Calcite
+   * would make one static field for all calls of a class.
+   */
+  Expression withOwnGenerator(Supplier<Expression> call) {
+    int start = statements.size();
+    Expression java = call.get();
+    Expression generator = owner.field("random", RandomFunction.class);
+    Shuttle own =
+        new Shuttle() {
+          @Override
+          public Expression visit(
+              NewExpression made,
+              List<Expression> arguments,
+              @Nullable List<MemberDeclaration> members) {
+            return made.type.equals(RandomFunction.class)
+                ? generator
+                : super.visit(made, arguments, members);
+          }
+        };
+    statements.subList(start, statements.size()).replaceAll(statement -> statement.accept(own));
+    statements.add(
+        start,
+        Expressions.ifThen(
+            Expressions.equal(generator, Value.NULL),
+            Expressions.statement(Expressions.assign(generator, NEW_GENERATOR))));
+    return java.accept(own);
   }
 
   /** Adds the statements that one of Calcite's generators writes. */

@@ -21,6 +21,7 @@ import com.google.common.collect.Sets;
 import dev.whittle.enumerable.runtime.Timestamps;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.RexWriter;
+import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
 import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
 import org.apache.calcite.adapter.enumerable.RexToLixTranslator.InputGetter;
@@ -167,8 +169,13 @@ public final class Translator {
   }
 
   private Value callCalcite(Expr call, List<@Nullable Value> operands, Block block) {
-    Expression java = translate(call, operands, false, nodes -> withOperands(call, nodes), block);
-    return Value.of(block.let("value", java));
+    Supplier<Expression> java =
+        () -> translate(call, operands, false, nodes -> withOperands(call, nodes), block);
+    boolean isRandom =
+        call.template() instanceof RexCall rex
+            && rex.getOperator().isDynamicFunction()
+            && Stability.of(rex.getOperator()) == Stability.VOLATILE;
+    return Value.of(block.let("value", isRandom ? block.withOwnGenerator(java) : java.get()));
   }
 
   private static boolean isTextToTimestamp(Expr call) {

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Properties;
 import java.util.function.Supplier;
+import org.apache.calcite.avatica.AvaticaConnection;
 import org.apache.calcite.avatica.ConnectionProperty;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.jdbc.CalcitePrepare;
@@ -74,6 +75,6 @@ public final class Driver extends org.apache.calcite.jdbc.Driver {
         throw new SQLException(e.getMessage(), e);
       }
     }
-    return connection;
+    return connection == null ? null : Facade.of((AvaticaConnection) connection);
   }
 }

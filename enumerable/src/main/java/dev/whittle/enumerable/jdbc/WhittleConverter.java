@@ -7,8 +7,10 @@ import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.barrier.CallSites;
 import dev.whittle.enumerable.match.sql.Navigation;
 import dev.whittle.enumerable.plan.Matches;
+import dev.whittle.enumerable.time.FineTimes;
 import dev.whittle.enumerable.workaround.CorrelatedProjects;
 import dev.whittle.enumerable.workaround.GroupingConstants;
+import dev.whittle.enumerable.workaround.IntegerSums;
 import dev.whittle.enumerable.workaround.NullableArms;
 import dev.whittle.enumerable.workaround.PaddedFields;
 import dev.whittle.enumerable.workaround.StructComparisons;
@@ -37,6 +39,7 @@ import org.apache.calcite.sql.validate.MatchRecognizeScope;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.RelFieldTrimmer;
+import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.tools.RelBuilder;
@@ -72,7 +75,12 @@ final class WhittleConverter extends SqlToRelConverter {
       Config config,
       boolean verbatim) {
     super(
-        views, validator, catalog, cluster, new CallSites(NullableArms.over(convertlets)), config);
+        views,
+        validator,
+        catalog,
+        cluster,
+        new CallSites(NullableArms.over(withOwn(convertlets))),
+        config);
     this.views = views;
     this.sqlValidator = validator;
     this.convertlets = convertlets;
@@ -134,6 +142,19 @@ final class WhittleConverter extends SqlToRelConverter {
         : field;
   }
 
+  private static SqlRexConvertletTable withOwn(SqlRexConvertletTable standard) {
+    return call -> {
+      SqlRexConvertlet convertlet = standard.get(call);
+      return convertlet == null
+          ? null
+          : (context, written) -> {
+            RexNode own = IntegerSums.convert(written, context);
+            own = own != null ? own : FineTimes.convert(written, context);
+            return own != null ? own : convertlet.convertCall(context, written);
+          };
+    };
+  }
+
   /** The column is NULL while its variable has no row. */
   private RexNode columnOfMatch(SqlIdentifier name, Blackboard blackboard) {
     RexNode column = blackboard.visit(name);
@@ -146,13 +167,14 @@ final class WhittleConverter extends SqlToRelConverter {
   }
 
   /** Returns whether Calcite's builder could do harm by inlining and simplifying. */
-  private static boolean needsCare(SqlNode query) {
-    return SqlUtil.containsCall(
-        query,
-        call ->
-            call.getOperator() instanceof SqlUserDefinedFunction
-                || Stability.of(call.getOperator()) != Stability.STABLE
-                || CorrelatedProjects.mustNotMerge(call));
+  private boolean needsCare(SqlNode query) {
+    return (sqlValidator instanceof WhittleValidator ours && ours.hasSeenTimes())
+        || SqlUtil.containsCall(
+            query,
+            call ->
+                call.getOperator() instanceof SqlUserDefinedFunction
+                    || Stability.of(call.getOperator()) != Stability.STABLE
+                    || CorrelatedProjects.mustNotMerge(call));
   }
 
   @Override

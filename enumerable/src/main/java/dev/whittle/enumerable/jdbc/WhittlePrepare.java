@@ -1,16 +1,21 @@
 package dev.whittle.enumerable.jdbc;
 
 import com.google.common.base.Throwables;
-import dev.whittle.enumerable.match.sql.MatchViews;
 import dev.whittle.enumerable.plan.CompiledProgram;
+import dev.whittle.enumerable.runtime.Scoped;
+import dev.whittle.enumerable.runtime.SharedRows;
+import dev.whittle.enumerable.time.FineTimes;
 import dev.whittle.enumerable.workaround.Decorrelation;
 import dev.whittle.enumerable.workaround.TolerantMetadata;
 import java.lang.reflect.Type;
 import java.util.function.UnaryOperator;
+import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.interpreter.BindableConvention;
 import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;
@@ -33,8 +38,16 @@ final class WhittlePrepare extends CalcitePrepareImpl {
   public <T> CalciteSignature<T> prepareSql(
       Context context, Query<T> query, Type elementType, long maxRowCount) {
     try {
-      return super.prepareSql(context, query, elementType, maxRowCount);
+      return scoped(
+          super.prepareSql(context, query, elementType, maxRowCount), context.getTypeFactory());
     } catch (StackOverflowError | RuntimeException e) {
+      if (Throwables.getCausalChain(e).stream().anyMatch(ExactTypes.Demand.class::isInstance)) {
+        return prepareSql(
+            ExactTypes.with(ExactTypes.factory(context.getTypeFactory()), Context.class, context),
+            query,
+            elementType,
+            maxRowCount);
+      }
       if (Throwables.getCausalChain(e).stream().noneMatch(StackOverflowError.class::isInstance)) {
         throw e;
       }
@@ -53,10 +66,36 @@ final class WhittlePrepare extends CalcitePrepareImpl {
     return new Statement(this, context, elementType, catalog, cluster);
   }
 
+  @SuppressWarnings("unchecked")
+  private static <T> CalciteSignature<T> scoped(CalciteSignature<T> plain, JavaTypeFactory types) {
+    return plain.statementType.canUpdate() && !FineTimes.areExact(types)
+        ? plain
+        : new CalciteSignature<>(
+            plain.sql,
+            plain.parameters,
+            plain.internalParameters,
+            plain.rowType,
+            plain.columns,
+            plain.cursorFactory,
+            plain.rootSchema,
+            plain.getCollationList(),
+            /* maxRowCount= */ -1,
+            root ->
+                (Enumerable<T>)
+                    Scoped.of(
+                        () ->
+                            plain.enumerable(
+                                FineTimes.areExact(types)
+                                    ? ExactTypes.with(types, DataContext.class, root)
+                                    : root),
+                        new SharedRows[0]),
+            plain.statementType);
+  }
+
   /** One statement being prepared. */
   private static final class Statement extends CalcitePreparingStmt {
     private final RelOptCluster cluster;
-    private final MatchViews views = new MatchViews(this);
+    private final TableTypes views;
 
     Statement(
         WhittlePrepare prepare,
@@ -77,6 +116,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
               : EnumerableConvention.INSTANCE,
           prepare.createConvertletTable());
       this.cluster = cluster;
+      this.views = new TableTypes(this, cluster.getRexBuilder());
     }
 
     @Override

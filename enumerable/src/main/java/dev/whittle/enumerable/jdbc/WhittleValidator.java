@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.enumerable.match.sql.MatchChecks;
 import dev.whittle.enumerable.match.sql.MatchRewriter;
-import dev.whittle.enumerable.match.sql.MatchViews;
-import dev.whittle.enumerable.workaround.LocalTimes;
+import dev.whittle.enumerable.time.FineTimes;
+import dev.whittle.enumerable.time.LocalTimes;
 import dev.whittle.enumerable.workaround.RegexpMatches;
 import dev.whittle.enumerable.workaround.StructNames;
 import dev.whittle.enumerable.workaround.WideLiterals;
@@ -34,15 +34,21 @@ final class WhittleValidator extends CalciteSqlValidator {
   private static final Set<SqlKind> MAY_FIND_NO_ROW =
       Set.of(SqlKind.IDENTIFIER, SqlKind.CLASSIFIER, SqlKind.PREV, SqlKind.LAST);
 
-  private final MatchViews views;
+  private final TableTypes views;
   private @Nullable SqlNode statement;
+  private boolean hasSeenTimes;
 
-  WhittleValidator(SqlValidator like, CalciteCatalogReader catalog, MatchViews views) {
+  WhittleValidator(SqlValidator like, CalciteCatalogReader catalog, TableTypes views) {
     super(like.getOperatorTable(), catalog, (JavaTypeFactory) like.getTypeFactory(), like.config());
     this.views = views;
   }
 
-  MatchViews views() {
+  /** Returns whether the statement has times that Calcite's simplifier would compare wrongly. */
+  boolean hasSeenTimes() {
+    return hasSeenTimes || FineTimes.areExact(typeFactory);
+  }
+
+  TableTypes views() {
     return views;
   }
 
@@ -66,6 +72,7 @@ final class WhittleValidator extends CalciteSqlValidator {
 
     // The namespace of a table itself is the one without a node.
     if (namespace.getNode() == null && namespace.getTable() instanceof RelOptTable table) {
+      ExactTypes.demandFor(table, typeFactory);
       RelOptTable retyped = views.retyped(table);
       if (!retyped.getRowType().equals(table.getRowType())) {
         namespace.setType(retyped.getRowType());
@@ -113,6 +120,7 @@ final class WhittleValidator extends CalciteSqlValidator {
   public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
     StructNames.wrapOperandOfIn(node, scope);
     RelDataType type = super.deriveType(scope, node);
+    hasSeenTimes |= LocalTimes.isInstant(type);
     if (scope instanceof MatchRecognizeScope inside
         && node.isA(MAY_FIND_NO_ROW)
         && !type.isNullable()

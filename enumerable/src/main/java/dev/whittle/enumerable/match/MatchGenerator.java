@@ -36,6 +36,8 @@ import org.apache.calcite.linq4j.tree.BlockBuilder;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Writes the {@link MatchEnumerator} that runs a Match. */
@@ -91,6 +93,7 @@ final class MatchGenerator {
     PhysType output =
         PhysTypeImpl.of(implementor.getTypeFactory(), match.getRowType(), JavaRowFormat.ARRAY);
     BlockBuilder builder = new BlockBuilder();
+    List<RelDataType> types = RelOptUtil.getFieldTypeList(match.getInput().getRowType());
     Expression partitions =
         Expressions.new_(
             Partitions.class,
@@ -100,8 +103,8 @@ final class MatchGenerator {
                 match.getPartitionKeys().asList().stream()
                     .anyMatch(
                         key ->
-                            FieldPath.isNested(
-                                match.getInput().getRowType().getFieldList().get(key).getType()))),
+                            FieldPath.isNested(types.get(key))
+                                || SqlTypeUtil.isApproximateNumeric(types.get(key)))),
             source.physType.generateComparator(match.getOrderKeys()));
 
     MatchGenerator generator =

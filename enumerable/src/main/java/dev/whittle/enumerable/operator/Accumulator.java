@@ -6,7 +6,6 @@ import dev.whittle.rex.Expr;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.calcite.adapter.enumerable.RexImpTable;
 import org.apache.calcite.adapter.enumerable.StrictAggImplementor;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.linq4j.tree.Expression;
@@ -34,7 +33,7 @@ interface Accumulator {
     if (call.hasFilter() && isFalse(columns.get(call.filterArg))) {
       return false;
     }
-    return !(RexImpTable.INSTANCE.get(call.getAggregation(), false) instanceof StrictAggImplementor)
+    return !(CompiledAggregate.implementor(call) instanceof StrictAggImplementor)
         || call.getArgList().stream()
             .noneMatch(arg -> RexLiteral.isNullLiteral(columns.get(arg).template()));
   }

@@ -67,7 +67,7 @@ final class AggregateGenerator {
     // Lanes can keep their groups apart if the last column, an Expand's branch number, is a key.
     int lastColumn = aggregate.getInput().getRowType().getFieldCount() - 1;
     boolean manyLanes = lastColumn >= 0 && aggregate.getGroupSet().get(lastColumn);
-    FusedLoop loop = new FusedLoop(implementor, prefer);
+    FusedLoop loop = new FusedLoop(implementor, prefer, null);
     FusedLoop.Output input = loop.below(aggregate.getInput(), manyLanes);
     PhysType physType =
         PhysTypeImpl.of(

@@ -1,6 +1,8 @@
 package dev.whittle.enumerable.operator;
 
+import dev.whittle.enumerable.workaround.IntegerSums;
 import java.util.List;
+import org.apache.calcite.adapter.enumerable.AggImplementor;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
@@ -40,10 +42,16 @@ public final class CompiledAggregate extends Aggregate implements EnumerableRel 
                 c -> !c.isDistinct() && c.distinctKeys == null && c.collation.getKeys().isEmpty());
   }
 
-  /** Returns whether Calcite has Java code for each function. For AVG, say, it has none. */
+  /**
+   * Returns whether Calcite has Java code for each function. For AVG of a DOUBLE, say, it has none.
+   */
   public static boolean hasImplementors(Aggregate aggregate) {
-    return aggregate.getAggCallList().stream()
-        .allMatch(call -> RexImpTable.INSTANCE.get(call.getAggregation(), false) != null);
+    return aggregate.getAggCallList().stream().allMatch(call -> implementor(call) != null);
+  }
+
+  static @Nullable AggImplementor implementor(AggregateCall call) {
+    return RexImpTable.INSTANCE.get(
+        IntegerSums.exact(call.getAggregation(), call.getType()), false);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.operator;
 
 import dev.whittle.enumerable.runtime.HeldLimits;
+import dev.whittle.enumerable.runtime.Scoped;
 import dev.whittle.enumerable.runtime.SharedRows;
 import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.reuse.SharedPlan;
@@ -10,7 +11,6 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
@@ -18,13 +18,12 @@ import org.apache.calcite.adapter.enumerable.EnumerableSort;
 import org.apache.calcite.adapter.enumerable.JavaRowFormat;
 import org.apache.calcite.adapter.enumerable.PhysType;
 import org.apache.calcite.adapter.enumerable.PhysTypeImpl;
-import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.function.Function0;
 import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.BlockStatement;
 import org.apache.calcite.linq4j.tree.Blocks;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
-import org.apache.calcite.linq4j.tree.GotoStatement;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
 import org.apache.calcite.linq4j.tree.Statement;
 import org.apache.calcite.linq4j.tree.Types;
@@ -33,7 +32,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Spool;
-import org.apache.calcite.util.Util;
 import org.apiguardian.api.API;
 
 /** Runs a {@link SharedPlan} on the {@link SharedRows} that the root has made for the execution. */
@@ -55,6 +53,14 @@ public final class CompiledSharedPlan extends SharedPlan implements EnumerableRe
     return Plans.contains(plan, SharedPlan.class::isInstance)
         ? new CompiledSharing(markFullReads(plan, false), limits)
         : plan;
+  }
+
+  /** Returns the code that runs a plan's as {@link Scoped} rows. */
+  public static Expression scope(BlockStatement plan, List<? extends Expression> sharedRows) {
+    return Expressions.call(
+        Types.lookupMethod(Scoped.class, "of", Function0.class, SharedRows[].class),
+        Expressions.lambda(Function0.class, plan),
+        Expressions.newArrayInit(SharedRows.class, sharedRows));
   }
 
   private static RelNode markFullReads(RelNode rel, boolean readsAll) {
@@ -128,26 +134,17 @@ public final class CompiledSharedPlan extends SharedPlan implements EnumerableRe
               });
       Result result = implementor.visitChild(this, 0, (EnumerableRel) input, prefer);
       List<Statement> statements = new ArrayList<>();
-      Expression rows =
-          Objects.requireNonNull(((GotoStatement) Util.last(result.block.statements)).expression);
       for (CompiledSharedPlan plan : plans.values()) {
-        boolean isDeterministic = plan.isDeterministic();
         statements.add(
             Expressions.declare(
                 Modifier.FINAL,
                 plan.rows(),
-                Expressions.new_(
-                    SharedRows.class,
-                    Expressions.constant(isDeterministic),
-                    Expressions.constant(limits.of(isDeterministic)))));
-        rows =
-            Expressions.call(
-                plan.rows(),
-                Types.lookupMethod(SharedRows.class, "closedWith", Enumerable.class),
-                rows);
+                Expressions.new_(SharedRows.class, limits.allowance(plan.isDeterministic()))));
       }
-      statements.addAll(Util.skipLast(result.block.statements));
-      statements.add(Expressions.return_(null, rows));
+      statements.add(
+          Expressions.return_(
+              null,
+              scope(result.block, plans.values().stream().map(CompiledSharedPlan::rows).toList())));
       return implementor.result(result.physType, Expressions.block(statements));
     }
   }

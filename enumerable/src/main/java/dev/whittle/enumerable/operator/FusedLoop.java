@@ -16,6 +16,7 @@ import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.Stability;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.reuse.Layer;
 import java.lang.reflect.Type;
@@ -64,6 +65,10 @@ final class FusedLoop implements RowReader {
   private static final long POLL_MASK = 63;
 
   final GeneratedClass owner = new GeneratedClass();
+
+  /** The class that outlasts a run of the loop, or {@link #owner} if the loop runs once. */
+  final GeneratedClass outer;
+
   final ExprGraph graph = new ExprGraph();
   final ExprBuilder builder;
   final Translator translator;
@@ -96,7 +101,11 @@ final class FusedLoop implements RowReader {
     }
   }
 
-  FusedLoop(EnumerableRelImplementor implementor, EnumerableRel.Prefer prefer) {
+  FusedLoop(
+      EnumerableRelImplementor implementor,
+      EnumerableRel.Prefer prefer,
+      @Nullable GeneratedClass outer) {
+    this.outer = outer == null ? owner : outer;
     this.implementor = implementor;
     this.prefer = prefer;
     this.translator = new Translator(implementor);
@@ -126,8 +135,7 @@ final class FusedLoop implements RowReader {
   Rows rows(RelNode rel) {
     // In the loop, a column runs only when it is read. A non-deterministic one must run for every
     // row.
-    if (rel instanceof CompiledCalc calc
-        && !Layer.read(new ExprGraph(), calc).namesUnstableValue(calc.policy())) {
+    if (rel instanceof CompiledCalc calc && !mustRunAlone(calc)) {
       return calc(calc);
     }
     if (rel instanceof CompiledTableScan scan) {
@@ -140,6 +148,12 @@ final class FusedLoop implements RowReader {
       return UnnestCursor.rows(unnest, this);
     }
     return InputCursor.rows(rel, this);
+  }
+
+  private static boolean mustRunAlone(CompiledCalc calc) {
+    Layer layer = Layer.read(new ExprGraph(), calc);
+    return layer.namesUnstableValue(calc.policy())
+        || layer.conjuncts().stream().anyMatch(term -> term.stability() == Stability.PER_ROW);
   }
 
   /** As {@link #rows}, for an operator that gives each of its rows to several. */

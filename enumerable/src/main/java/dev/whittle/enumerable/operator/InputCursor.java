@@ -34,10 +34,20 @@ final class InputCursor implements Cursor {
     this.enumerator = loop.owner.field("rows", Enumerator.class);
     this.row = loop.owner.field("row", source.physType.getJavaRowType());
     this.level = loop.level(null);
-    // An Aggregate runs where its code stands, so that code stands where the input is opened.
+    // An Aggregate runs where its code stands. So that code runs at the first opening, and no
+    // other.
     Block body = loop.owner.body();
     source.block.statements.forEach(body::add);
-    this.input = loop.owner.method("input", Enumerable.class, List.of(), body);
+    Expression make = loop.owner.method("makeInput", Enumerable.class, List.of(), body);
+    Expression made = loop.outer.field("madeInput", Enumerable.class);
+    this.input =
+        loop.owner.function(
+            "input",
+            List.of(),
+            block -> {
+              block.when(Expressions.equal(made, Value.NULL), first -> first.assign(made, make));
+              return made;
+            });
   }
 
   static Rows rows(RelNode rel, FusedLoop loop) {

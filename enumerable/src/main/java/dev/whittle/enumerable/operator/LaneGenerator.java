@@ -39,12 +39,12 @@ final class LaneGenerator {
 
   static EnumerableRel.Result implement(
       RelNode rel, EnumerableRelImplementor implementor, EnumerableRel.Prefer prefer) {
-    FusedLoop loop = new FusedLoop(implementor, prefer);
+    GeneratedClass enumerable = new GeneratedClass();
+    FusedLoop loop = new FusedLoop(implementor, prefer, enumerable);
     FusedLoop.Output source = loop.own(rel);
     PhysType physType =
         PhysTypeImpl.of(implementor.getTypeFactory(), rel.getRowType(), prefer.prefer(loop.format));
     Expression enumerator = new LaneGenerator(loop, source, physType).enumerator();
-    GeneratedClass enumerable = new GeneratedClass();
     enumerable.override(
         "enumerator", Enumerator.class, List.of(), body -> body.returns(enumerator));
     return implementor.result(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.enumerable.codegen.Block;
 import dev.whittle.enumerable.codegen.Value;
+import dev.whittle.enumerable.runtime.Allowance;
 import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.rules.reuse.SubPlans;
 import java.util.List;
@@ -20,6 +21,7 @@ final class LoopJoinCursor extends JoinCursor {
   private static final Expression FIRST_ROW = Expressions.constant(1);
 
   private final Expression bytes;
+  private final Expression allowance;
   private final Expression isOpen;
   private final Expression isComplete;
   private final Expression isTooLarge;
@@ -29,6 +31,7 @@ final class LoopJoinCursor extends JoinCursor {
   LoopJoinCursor(CompiledJoin join, FusedLoop loop) {
     super(join, RelOptUtil.conjunctions(join.getCondition()), loop);
     this.bytes = loop.owner.field("bytes", long.class);
+    this.allowance = loop.owner.field("allowance", Allowance.class);
     this.isOpen = loop.owner.field("isOpen", boolean.class);
     this.isComplete = loop.owner.field("isComplete", boolean.class);
     this.isTooLarge = loop.owner.field("isTooLarge", boolean.class);
@@ -39,6 +42,15 @@ final class LoopJoinCursor extends JoinCursor {
     block.assign(isOpen, Value.FALSE);
     block.assign(isTooLarge, Value.FALSE);
     block.assign(bytes, Expressions.constant(0L));
+    boolean isDeterministic = !SubPlans.isNonDeterministic(join.getRight());
+    HeldLimits limits =
+        SubPlans.mayLendObjects(join.getRight(), join.policy())
+            ? new HeldLimits(-1, join.limits().spoolBytes())
+            : join.limits();
+    block.when(
+        Expressions.equal(allowance, Value.NULL),
+        first ->
+            first.assign(allowance, FusedLoop.call("track", limits.allowance(isDeterministic))));
   }
 
   @Override
@@ -110,21 +122,10 @@ final class LoopJoinCursor extends JoinCursor {
     if (join.getJoinType().generatesNullsOnLeft()) {
       return;
     }
-    boolean isDeterministic = !SubPlans.isNonDeterministic(join.getRight());
-    Expression limit =
-        Expressions.constant(
-            isDeterministic && SubPlans.mayLendObjects(join.getRight(), join.policy())
-                ? -1L
-                : join.limits().of(isDeterministic));
     block.assign(bytes, Expressions.add(bytes, Expressions.constant(1L)));
-    block.when(
-        Expressions.greaterThan(bytes, limit),
-        full -> {
-          if (isDeterministic) {
-            full.assign(isTooLarge, Value.TRUE);
-          } else {
-            full.run(Expressions.call(HeldLimits.class, "refuse", limit));
-          }
-        });
+    block.assign(
+        isTooLarge,
+        Expressions.orElse(
+            isTooLarge, Expressions.not(Expressions.call(allowance, "covers", bytes))));
   }
 }

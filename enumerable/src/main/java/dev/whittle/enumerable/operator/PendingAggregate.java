@@ -13,9 +13,9 @@ import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for a DISTINCT aggregate while Volcano plans, and becomes an Expand afterwards. So Volcano
- * can still push the whole aggregate to a source, and its merge rules never see the Expand's
- * guards.
+ * Stands for an aggregate that Calcite cannot run while Volcano plans, such as a DISTINCT one,
+ * which becomes an Expand afterwards. So Volcano can still push the whole aggregate to a source,
+ * and its merge rules never see the Expand's guards.
  */
 @API(status = API.Status.INTERNAL)
 public final class PendingAggregate extends Aggregate implements EnumerableRel {

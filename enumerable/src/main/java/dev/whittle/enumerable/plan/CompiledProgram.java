@@ -5,9 +5,9 @@ import dev.whittle.enumerable.barrier.Barriers;
 import dev.whittle.enumerable.barrier.ExpressionBarriers;
 import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.runtime.HeldLimits;
+import dev.whittle.enumerable.time.Times;
 import dev.whittle.enumerable.workaround.CorrelatedCalcs;
 import dev.whittle.enumerable.workaround.Decorrelation;
-import dev.whittle.enumerable.workaround.LocalTimes;
 import dev.whittle.enumerable.workaround.NullStructs;
 import dev.whittle.enumerable.workaround.PaddedFields;
 import dev.whittle.enumerable.workaround.StructComparisons;
@@ -101,7 +101,7 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
   /** Readies a logical plan for Calcite's own steps. A second call changes nothing. */
   public static RelNode protect(RelNode plan) {
     RelNode typed = PaddedFields.keepInConditions(CorrelatedCalcs.split(Matches.adoptAll(plan)));
-    return Barriers.raise(LocalTimes.mend(StructComparisons.mend(typed)));
+    return Barriers.raise(StructComparisons.mend(Times.mend(typed)));
   }
 
   /**

@@ -8,10 +8,11 @@ import dev.whittle.enumerable.operator.CompiledExpand;
 import dev.whittle.enumerable.operator.CompiledSharedPlan;
 import dev.whittle.enumerable.operator.PendingAggregate;
 import dev.whittle.enumerable.operator.ToEnumerable;
+import dev.whittle.enumerable.workaround.AsofJoins;
 import dev.whittle.enumerable.workaround.EmptyTotals;
+import dev.whittle.enumerable.workaround.IntegerSums;
 import dev.whittle.enumerable.workaround.SortedWindows;
 import dev.whittle.enumerable.workaround.StructKeys;
-import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.LogicalExpand;
 import dev.whittle.rules.program.BorrowedPlanner;
@@ -68,11 +69,11 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
       rules.add(SHARED_PLAN_TO_ENUMERABLE);
       rules.add(NeedlessCallsRule.INSTANCE);
       SortedWindows.keep(rules);
+      AsofJoins.keep(rules, rel);
       rules.replace(EnumerableRules.ENUMERABLE_MATCH_RULE);
       rules.add(Matches.toEnumerable(choice.policy(), limits));
-      if (choice.isEnabled(WhittleRules.AGGREGATE_EXPAND)) {
-        takeOverDistinctAggregates(rules);
-      }
+      takeOverAggregates(rules);
+      IntegerSums.keepAverages(rules);
       EmptyTotals.keep(rules);
       views.forEach(planner::addMaterialization);
       lattices.forEach(planner::addLattice);
@@ -84,14 +85,20 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
   }
 
   /** Leaves to Calcite's rule only the DISTINCT aggregates that Whittle does not expand. */
-  private void takeOverDistinctAggregates(BorrowedPlanner rules) {
+  private void takeOverAggregates(BorrowedPlanner rules) {
     AggregateExpandRule expand = choice.expand();
-    Predicate<Aggregate> isOurs = rel -> rel.containsDistinctCall() && expand.accepts(rel);
+    Predicate<Aggregate> isOurs =
+        rel -> rel.containsDistinctCall() && choice.isEnabled(expand) && expand.accepts(rel);
+    Predicate<Aggregate> hasAverage =
+        rel ->
+            !rel.containsDistinctCall()
+                && rel.getAggCallList().stream()
+                    .anyMatch(call -> IntegerSums.isAverage(call.getAggregation(), call.getType()));
     rules.add(
         ToEnumerable.rule(
             "PendingAggregateRule",
             LogicalAggregate.class,
-            rel -> isOurs.test(rel) && CompiledAggregate.hasImplementors(rel),
+            rel -> isOurs.or(hasAverage).test(rel) && CompiledAggregate.hasImplementors(rel),
             PendingAggregate::of));
     rules.replace(
         CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES,

@@ -11,10 +11,14 @@ import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.enumerable.workaround.AsofJoins;
 import dev.whittle.enumerable.workaround.DistinctWindows;
 import dev.whittle.enumerable.workaround.EmptyTotals;
+import dev.whittle.enumerable.workaround.IntegerSums;
 import dev.whittle.enumerable.workaround.LoopJoins;
 import dev.whittle.enumerable.workaround.NullWindowArguments;
+import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Mutation;
 import dev.whittle.rex.Siblings;
+import dev.whittle.rex.Stability;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.decision.Passes;
@@ -52,6 +56,7 @@ import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalValues;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexProgramBuilder;
 
@@ -203,11 +208,18 @@ final class Implementer {
     }
     if (rel instanceof EnumerableWindow window) {
       DistinctWindows.refuse(window);
+      return NullWindowArguments.mend(
+          NullWindowArguments.window(
+              window,
+              window.getInput(),
+              window.constants,
+              rel.getRowType(),
+              IntegerSums.exact(window.groups)));
     }
     if (rel instanceof LogicalValues values) {
       return EnumerableValues.create(values.getCluster(), values.getRowType(), values.getTuples());
     }
-    return NullWindowArguments.mend(AsofJoins.mend(marks ? rel : LoopJoins.mend(rel)));
+    return AsofJoins.mend(marks ? rel : LoopJoins.mend(rel));
   }
 
   private RelNode aggregate(Aggregate aggregate) {
@@ -230,7 +242,7 @@ final class Implementer {
               aggregate.getInput(),
               aggregate.getGroupSet(),
               aggregate.getGroupSets(),
-              aggregate.getAggCallList()));
+              aggregate.getAggCallList().stream().map(IntegerSums::exact).toList()));
     } catch (InvalidRelException e) {
       throw new IllegalStateException("Volcano chose an aggregate that cannot run", e);
     }
@@ -246,7 +258,7 @@ final class Implementer {
   /** Compiles an operator, and merges it with the compiled Calc below it. */
   private RelNode calc(RelNode rel) {
     Layer alone = Layer.read(new ExprGraph(), rel);
-    if (!marks || alone.isPinned()) {
+    if (!(marks || isBeyondCalcite(alone)) || alone.isPinned()) {
       return rel instanceof EnumerableCalc
           ? rel
           : EnumerableCalc.create(alone.input(), stockProgram(rel));
@@ -260,6 +272,19 @@ final class Implementer {
     }
     Layer fused = Layer.fuse(new ExprGraph(), calc, rules.policy(), CompiledCalc.class::isInstance);
     return calc.copy(calc.getTraitSet(), fused.input(), fused.program());
+  }
+
+  /**
+   * Calcite's code would draw the numbers of all calls of RAND from one generator, and let
+   * SORT_ARRAY change the other uses of its argument.
+   */
+  private static boolean isBeyondCalcite(Layer layer) {
+    return Expr.postOrder(layer.roots()).stream()
+        .anyMatch(
+            node ->
+                node.stability() == Stability.VOLATILE
+                    || (node.template() instanceof RexCall call
+                        && Mutation.changesFirstOperand(call)));
   }
 
   private static RexProgram stockProgram(RelNode rel) {

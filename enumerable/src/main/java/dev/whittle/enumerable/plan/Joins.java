@@ -40,7 +40,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 /** Puts compiled joins, UNNESTs and scans in place of Calcite's. */
 record Joins(ReusePolicy policy, HeldLimits limits) {
   private static final Set<SqlKind> ORDERLESS =
-      Set.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.MIN, SqlKind.MAX);
+      Set.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.AVG, SqlKind.MIN, SqlKind.MAX);
 
   /** Takes whether what stands above relies on the order of the rows. */
   RelNode compile(RelNode rel, boolean needsOrder) {

@@ -1,11 +1,12 @@
 package dev.whittle.enumerable.runtime;
 
-import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * How much the rows of one sub-plan may take where stock Calcite would hold none.
  *
  * @param reuseBytes for a deterministic sub-plan, which past this is computed again
- * @param spoolBytes for a non-deterministic one, which past this is refused
+ * @param spoolBytes for all sub-plans together. Past this, a non-deterministic one is refused.
  */
 @API(status = API.Status.INTERNAL)
 public record HeldLimits(long reuseBytes, long spoolBytes) {
@@ -24,8 +25,13 @@ public record HeldLimits(long reuseBytes, long spoolBytes) {
 
   private static final int OBJECT = 32;
 
-  public long of(boolean isDeterministic) {
-    return isDeterministic ? reuseBytes : spoolBytes;
+  /** Returns the code that makes the allowance of one sub-plan. */
+  public Expression allowance(boolean isDeterministic) {
+    return Expressions.new_(
+        Allowance.class,
+        Expressions.constant(isDeterministic),
+        Expressions.constant(isDeterministic ? reuseBytes : spoolBytes),
+        Expressions.constant(spoolBytes));
   }
 
   /** Returns about how many bytes a value takes, on the high side. */
@@ -48,16 +54,5 @@ public record HeldLimits(long reuseBytes, long spoolBytes) {
       size += sizeOf(part);
     }
     return size;
-  }
-
-  /** Fails the query, as the rows cannot be computed again. */
-  @SuppressWarnings("DoNotCallSuggester") // generated code calls it
-  public static void refuse(long limit) {
-    throw Interruptions.raise(
-        new SQLException(
-            "A sub-query with a non-deterministic call is read more than once, and its rows take more than spoolMaxBytes ("
-                + limit
-                + ")",
-            "54000"));
   }
 }

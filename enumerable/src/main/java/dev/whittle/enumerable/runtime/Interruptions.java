@@ -23,6 +23,7 @@ public final class Interruptions implements Runnable {
   private final @Nullable AtomicBoolean cancelled;
   private final long timeoutNanos;
   private final long began;
+  private int steps;
 
   public Interruptions(DataContext context) {
     cancelled = DataContext.Variable.CANCEL_FLAG.get(context);
@@ -59,6 +60,13 @@ public final class Interruptions implements Runnable {
     }
     if (timeoutNanos != Long.MAX_VALUE && System.nanoTime() - began > timeoutNanos) {
       throw raise(new SQLTimeoutException("The query ran out of time", "HYT00"));
+    }
+  }
+
+  /** As {@link #run}, for a loop whose steps take nanoseconds. */
+  public void step() {
+    if (++steps % 1024 == 0) {
+      run();
     }
   }
 

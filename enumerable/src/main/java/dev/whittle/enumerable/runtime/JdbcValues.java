@@ -2,20 +2,35 @@ package dev.whittle.enumerable.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Calendar;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.avatica.ColumnMetaData;
 import org.apache.calcite.avatica.util.ArrayFactoryImpl;
 import org.apache.calcite.avatica.util.ArrayImpl;
+import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apache.calcite.avatica.util.StructImpl;
 import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -23,128 +38,163 @@ import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Readies the values of a result for Avatica's getters, which show an instant in UTC, and fail on a
- * NULL list in a list.
+ * Readies the values of a result for Avatica's getters. Those know neither instants nor timestamps
+ * finer than a millisecond, and fail on a NULL list in a list.
+ *
+ * @param hasFineUnits whether the precision of a timestamp is also its unit
  */
 @API(status = API.Status.INTERNAL)
-public record JdbcValues(RelDataType rowType) {
+public record JdbcValues(RelDataType rowType, boolean hasFineUnits) {
   /** Returns whether a type has a value that needs it. */
-  public static boolean isNeeded(@Nullable RelDataType type) {
-    return type != null
-        && (type.getSqlTypeName() == SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE
-            || holdsLists(type)
-            || isNeeded(type.getComponentType())
-            || isNeeded(type.getValueType())
-            || (type.isStruct()
-                && type.getFieldList().stream().anyMatch(field -> isNeeded(field.getType()))));
+  public boolean isNeeded(@Nullable RelDataType type) {
+    if (type == null) {
+      return false;
+    }
+    RelDataType element = type.getComponentType();
+    return isInstant(type)
+        || finerDigits(type) > 0
+        || (element != null && element.getComponentType() != null && element.isNullable())
+        || isNeeded(element)
+        || isNeeded(type.getKeyType())
+        || isNeeded(type.getValueType())
+        || (type.isStruct()
+            && type.getFieldList().stream().anyMatch(field -> isNeeded(field.getType())));
   }
 
-  private static boolean holdsLists(RelDataType type) {
-    RelDataType element = type.getComponentType();
-    return element != null && element.getComponentType() != null && element.isNullable();
+  private static boolean isInstant(RelDataType type) {
+    return type.getSqlTypeName() == SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
+  }
+
+  private int finerDigits(RelDataType type) {
+    return hasFineUnits && (isInstant(type) || SqlTypeUtil.isTimestamp(type))
+        ? Math.max(0, type.getPrecision() - 3)
+        : 0;
   }
 
   /** Takes rows that are arrays, or the bare value if there is one column. */
   public Enumerable<@Nullable Object> convert(
       Enumerable<@Nullable Object> rows, DataContext context) {
     TimeZone zone = DataContext.Variable.TIME_ZONE.get(context);
+    List<RelDataType> types = RelOptUtil.getFieldTypeList(rowType);
     return rows.select(
-        row ->
-            convert(
-                row,
-                rowType.getFieldCount() == 1 ? rowType.getFieldList().get(0).getType() : rowType,
-                zone));
+        row -> {
+          if (types.size() == 1) {
+            return column(row, types.get(0), zone);
+          }
+          @Nullable Object[] values = ((Object[]) requireNonNull(row)).clone();
+          Arrays.setAll(values, index -> column(values[index], types.get(index), zone));
+          return values;
+        });
   }
 
-  private static @Nullable Object convert(
+  /** A column's time stays a number, as its getter may be given a calendar. */
+  private @Nullable Object column(@Nullable Object value, RelDataType type, TimeZone zone) {
+    return !isNeeded(type)
+        ? value
+        : value instanceof Long ticks
+            ? BigDecimal.valueOf(ticks, finerDigits(type))
+            : toJdbc(value, type, zone);
+  }
+
+  /** Avatica hands arrays and structs of its own classes on as they are. */
+  private @Nullable Object toJdbc(
       @Nullable Object value, @Nullable RelDataType type, TimeZone zone) {
-    if (value == null || type == null || !isNeeded(type)) {
+    if (value == null || type == null) {
       return value;
     }
-    if (value instanceof Long instant) {
-      return instant + zone.getOffset(instant);
-    }
     if (value instanceof Map<?, ?> map) {
-      Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
-      map.forEach((key, part) -> entries.put(key, convert(part, type.getValueType(), zone)));
+      Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+      map.forEach(
+          (key, part) ->
+              entries.put(
+                  toJdbc(key, type.getKeyType(), zone), toJdbc(part, type.getValueType(), zone)));
       return entries;
     }
     List<?> parts =
         value instanceof Object[] array
             ? Arrays.asList(array)
             : value instanceof List<?> list ? list : null;
-    if (parts == null) {
-      return value;
+    if (parts != null && (type.isStruct() || type.getComponentType() != null)) {
+      List<@Nullable Object> converted = new ArrayList<>();
+      for (Object part : parts) {
+        converted.add(
+            toJdbc(
+                part,
+                type.isStruct()
+                    ? type.getFieldList().get(converted.size()).getType()
+                    : type.getComponentType(),
+                zone));
+      }
+      return type.isStruct()
+          ? new StructImpl(converted)
+          : new Elements(converted, requireNonNull(type.getComponentType()), zone);
     }
-    List<@Nullable Object> converted = new ArrayList<>();
-    parts.forEach(
-        part ->
-            converted.add(
-                convert(
-                    part,
-                    type.isStruct()
-                        ? type.getFieldList().get(converted.size()).getType()
-                        : type.getComponentType(),
-                    zone)));
-    return type.isStruct() && value instanceof Object[]
-        ? converted.toArray()
-        : holdsLists(type) && converted.contains(null)
-            ? new WithNullLists(converted, type, zone)
-            : converted;
+    if (value instanceof Long ticks && (isInstant(type) || SqlTypeUtil.isTimestamp(type))) {
+      return timestamp(
+          BigDecimal.valueOf(ticks, finerDigits(type)), isInstant(type), 1, zone.toZoneId());
+    }
+    if (value instanceof Integer number && SqlTypeUtil.isDatetime(type)) {
+      Calendar calendar = Calendar.getInstance(zone, Locale.ROOT);
+      return SqlTypeUtil.isDate(type)
+          ? DateTimeUtils.unixDateToSqlDate(number, calendar)
+          : DateTimeUtils.unixTimeToSqlTime(number, calendar);
+    }
+    return value instanceof ByteString bytes ? bytes.getBytes() : value;
   }
 
-  private static ColumnMetaData.AvaticaType avaticaType(RelDataType type) {
-    RelDataType element = type.getComponentType();
-    SqlTypeName name = type.getSqlTypeName();
-    if (element != null) {
-      return ColumnMetaData.array(avaticaType(element), type.toString(), ColumnMetaData.Rep.ARRAY);
-    }
-    return type.isStruct()
-        ? ColumnMetaData.struct(List.of())
-        : ColumnMetaData.scalar(
-            name.getJdbcOrdinal(),
-            name.getName(),
-            name == SqlTypeName.DATE || name == SqlTypeName.TIME
-                ? ColumnMetaData.Rep.INTEGER
-                : SqlTypeUtil.isTimestamp(type)
-                    ? ColumnMetaData.Rep.LONG
-                    : ColumnMetaData.Rep.OBJECT);
+  /**
+   * Returns a timestamp whose text is the time in {@code zone}, with a fraction of at least {@code
+   * digits}.
+   */
+  public static Timestamp timestamp(BigDecimal millis, boolean isInstant, int digits, ZoneId zone) {
+    BigDecimal whole = millis.setScale(0, RoundingMode.FLOOR);
+    Instant held =
+        Instant.ofEpochMilli(whole.longValue())
+            .plusNanos(millis.subtract(whole).movePointRight(6).longValue());
+    LocalDateTime local = LocalDateTime.ofInstant(held, isInstant ? zone : ZoneOffset.UTC);
+    Instant instant = isInstant ? held : local.atZone(zone).toInstant();
+    Timestamp value =
+        new Timestamp(instant.toEpochMilli()) {
+          @Override
+          public String toString() {
+            return local.format(
+                new DateTimeFormatterBuilder()
+                    .appendPattern("uuuu-MM-dd HH:mm:ss")
+                    .appendFraction(ChronoField.NANO_OF_SECOND, digits, 9, true)
+                    .toFormatter(Locale.ROOT));
+          }
+        };
+    value.setNanos(instant.getNano());
+    return value;
   }
 
-  /** Avatica hands an array of its own class on as it is. */
-  private static final class WithNullLists extends ArrayImpl {
+  /** An array whose elements are JDBC's objects already. */
+  private static final class Elements extends ArrayImpl {
     private final Array plain;
-    private final @Nullable Object[] lists;
+    private final @Nullable Object[] elements;
+    private final SqlTypeName type;
 
-    @SuppressWarnings({
-      "unchecked",
-      "NullAway"
-    }) // each method that would use the accessor is overridden
-    WithNullLists(List<@Nullable Object> parts, RelDataType type, TimeZone zone) {
-      super(parts, null);
-      ArrayFactoryImpl arrays = new ArrayFactoryImpl(zone);
-      RelDataType list = requireNonNull(type.getComponentType());
-      this.plain = arrays.createArray(avaticaType(list), parts);
-      this.lists =
-          parts.stream()
-              .map(
-                  part ->
-                      part instanceof List<?> elements
-                          ? arrays.createArray(
-                              avaticaType(requireNonNull(list.getComponentType())),
-                              (List<Object>) elements)
-                          : part)
-              .toArray();
+    @SuppressWarnings("NullAway") // each method that would use the accessor is overridden
+    Elements(List<@Nullable Object> elements, RelDataType type, TimeZone zone) {
+      super(elements, null);
+      this.elements = elements.toArray();
+      this.type = type.getSqlTypeName();
+      this.plain =
+          new ArrayFactoryImpl(zone)
+              .createArray(
+                  ColumnMetaData.scalar(
+                      SqlTypeName.ANY.getJdbcOrdinal(), type.toString(), ColumnMetaData.Rep.OBJECT),
+                  elements);
     }
 
     @Override
     public Object getArray() {
-      return lists.clone();
+      return elements.clone();
     }
 
     @Override
     public Object getArray(long index, int count) {
-      return Arrays.copyOfRange(lists, (int) index - 1, (int) index - 1 + count);
+      return Arrays.copyOfRange(elements, (int) index - 1, (int) index - 1 + count);
     }
 
     @Override
@@ -153,8 +203,8 @@ public record JdbcValues(RelDataType rowType) {
     }
 
     @Override
-    public int getBaseType() throws SQLException {
-      return plain.getBaseType();
+    public int getBaseType() {
+      return type.getJdbcOrdinal();
     }
 
     @Override
@@ -164,7 +214,7 @@ public record JdbcValues(RelDataType rowType) {
 
     @Override
     public String toString() {
-      return plain.toString();
+      return Arrays.toString(elements);
     }
   }
 }

@@ -17,6 +17,8 @@ public abstract class Loop {
   private final Interruptions interruptions;
   private final List<Enumerator<?>> open = new ArrayList<>();
 
+  private final List<Allowance> allowances = new ArrayList<>();
+
   protected Loop(DataContext context) {
     interruptions = new Interruptions(context);
   }
@@ -36,11 +38,18 @@ public abstract class Loop {
     }
   }
 
+  /** Returns its argument, which is released when the loop is closed. */
+  public final Allowance track(Allowance allowance) {
+    allowances.add(allowance);
+    return allowance;
+  }
+
   public final void poll() {
     interruptions.run();
   }
 
   public final void close() {
+    allowances.forEach(Allowance::release);
     while (!open.isEmpty()) {
       open.remove(open.size() - 1).close();
     }

@@ -3,7 +3,6 @@ package dev.whittle.enumerable.runtime;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.linq4j.AbstractEnumerable;
-import org.apache.calcite.linq4j.DelegatingEnumerator;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
 import org.apache.calcite.linq4j.function.Function0;
@@ -16,17 +15,15 @@ import org.jspecify.annotations.Nullable;
  */
 @API(status = API.Status.INTERNAL)
 public final class SharedRows {
-  private final boolean isDeterministic;
-  private final long limit;
-  private final List<@Nullable Object> rows = new ArrayList<>();
+  private final Allowance allowance;
+  private List<@Nullable Object> rows = new ArrayList<>();
   private long bytes;
   private @Nullable Enumerator<?> source;
   private boolean isComplete;
   private boolean isTooLarge;
 
-  public SharedRows(boolean isDeterministic, long limit) {
-    this.isDeterministic = isDeterministic;
-    this.limit = limit;
+  public SharedRows(Allowance allowance) {
+    this.allowance = allowance;
   }
 
   /**
@@ -43,21 +40,17 @@ public final class SharedRows {
     };
   }
 
-  /** Returns the result of a query, which closes what its readers have left open. */
-  public Enumerable<?> closedWith(Enumerable<?> result) {
-    return new AbstractEnumerable<@Nullable Object>() {
-      @Override
-      @SuppressWarnings("unchecked")
-      public Enumerator<@Nullable Object> enumerator() {
-        return new DelegatingEnumerator<>((Enumerator<@Nullable Object>) result.enumerator()) {
-          @Override
-          public void close() {
-            super.close();
-            closeSource();
-          }
-        };
-      }
-    };
+  /** Closes what the readers have left open, and forgets the rows. */
+  void close() {
+    closeSource();
+    forget();
+    isComplete = false;
+  }
+
+  private void forget() {
+    rows = new ArrayList<>();
+    bytes = 0;
+    allowance.release();
   }
 
   private void closeSource() {
@@ -71,10 +64,7 @@ public final class SharedRows {
     bytes += HeldLimits.sizeOf(row);
     // A table may fill the same array again.
     rows.add(row instanceof Object[] fields ? fields.clone() : row);
-    if (bytes > limit && !isDeterministic) {
-      HeldLimits.refuse(limit);
-    }
-    isTooLarge = bytes > limit;
+    isTooLarge = !allowance.covers(bytes);
   }
 
   /**
@@ -98,14 +88,14 @@ public final class SharedRows {
 
     @Override
     public boolean moveNext() {
-      if (next == 0 && own == null && isDeterministic && !isComplete) {
+      if (next == 0 && own == null && allowance.isDeterministic() && !isComplete) {
         start();
       }
       if (keeps && isTooLarge && own == null && next == rows.size()) {
         // This reader goes on alone.
         own = source;
         source = null;
-        rows.clear();
+        forget();
       }
       if (own != null) {
         return own.moveNext();
@@ -161,8 +151,7 @@ public final class SharedRows {
         own.close();
       } else if (keeps && !isComplete) {
         closeSource();
-        rows.clear();
-        bytes = 0;
+        forget();
       }
       own = null;
       keeps = false;

@@ -4,9 +4,12 @@ import com.carrotsearch.hppc.BitMixer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.linq4j.function.Strict;
 import org.apache.calcite.util.Util;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +36,37 @@ public final class StructKey implements Comparable<StructKey> {
     return compare(value, value, true) == null ? null : of(value);
   }
 
-  /** Returns the value of a key, or of a list of keys. */
+  /** Returns a list of the keys of its elements, or a map by the keys of its own. */
+  public static @Nullable Object ofEach(@Nullable Object collection) {
+    return each(collection, StructKey::of);
+  }
+
+  /** Undoes {@link #of} or {@link #ofEach}. */
   public static @Nullable Object valueOf(@Nullable Object key) {
-    return key instanceof StructKey one
-        ? one.value
-        : key instanceof List<?> list
-            ? new ArrayList<>(Util.transform(list, StructKey::valueOf))
-            : key;
+    return key instanceof StructKey one ? one.value : each(key, StructKey::valueOf);
+  }
+
+  private static @Nullable Object each(
+      @Nullable Object collection, UnaryOperator<@Nullable Object> change) {
+    if (collection instanceof Map<?, ?> map) {
+      Map<@Nullable Object, @Nullable Object> changed = new LinkedHashMap<>();
+      map.forEach((key, value) -> changed.put(change.apply(key), value));
+      return changed;
+    }
+    return collection instanceof List<?> list
+        ? new ArrayList<>(Util.transform(list, change::apply))
+        : collection;
+  }
+
+  /** Returns the key of a number. Java hashes and sorts -0.0 apart from 0.0. */
+  @Strict
+  public static double ofDouble(double value) {
+    return value + 0.0;
+  }
+
+  @Strict
+  public static float ofReal(float value) {
+    return value + 0.0f;
   }
 
   /**

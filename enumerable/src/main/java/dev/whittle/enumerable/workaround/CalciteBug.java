@@ -1,5 +1,6 @@
 package dev.whittle.enumerable.workaround;
 
+
 /**
  * The faults of Calcite that the driver steers around, each in one class of this package. A test
  * shows each on stock Calcite, and so fails when an upgrade lets the class go.
@@ -23,8 +24,8 @@ enum CalciteBug {
   EMPTY_TOTAL_IS_LOST(EmptyTotals.class, "1.42.0"),
   /** GROUPING over unique keys becomes an INTEGER. */
   GROUPING_IS_MISTYPED(GroupingConstants.class, "1.42.0"),
-  /** EXTRACT and comparisons see a local timestamp in UTC, and a cast in the session's zone. */
-  LOCAL_TIME_IS_UTC(LocalTimes.class, "1.42.0"),
+  /** SUM, AVG and the variances add integers in the type of their argument, and wrap. */
+  INTEGER_SUM_WRAPS(IntegerSums.class, "1.42.0"),
 
   /** A nested-loop join merges equal unmatched rows of one column. */
   LOOP_JOIN_MERGES_ROWS(LoopJoins.class, "1.42.0"),

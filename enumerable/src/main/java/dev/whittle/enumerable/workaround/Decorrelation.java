@@ -3,6 +3,7 @@ package dev.whittle.enumerable.workaround;
 import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.walk.Plans;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -43,6 +44,7 @@ import org.apiguardian.api.API;
  *       beside it.
  *   <li>It takes an ASOF join for a plain one.
  *   <li>In an inner Correlate, it loses the row that an Aggregate gives for no input.
+ *   <li>If both sides of an inner join read the outer row, it pairs the rows of different ones.
  * </ul>
  */
 @API(status = API.Status.INTERNAL)
@@ -60,7 +62,7 @@ public final class Decorrelation {
 
   /** Returns the decorrelated plan, or the original where only that is right. */
   public static RelNode run(RelNode plan, UnaryOperator<RelNode> decorrelator) {
-    if (Plans.contains(plan, AsofJoin.class::isInstance)) {
+    if (Plans.contains(plan, rel -> rel instanceof AsofJoin || mixesOuterRows(rel))) {
       return plan;
     }
     RelNode guarded =
@@ -75,6 +77,14 @@ public final class Decorrelation {
             && !Plans.contains(result, Decorrelation::hasStaleRead)
         ? Plans.bottomUp(result, Decorrelation::unprotect)
         : plan;
+  }
+
+  private static boolean mixesOuterRows(RelNode rel) {
+    return rel instanceof Join join
+        && !join.getJoinType().isOuterJoin()
+        && !Collections.disjoint(
+            RelOptUtil.getVariablesUsed(join.getLeft()),
+            RelOptUtil.getVariablesUsed(join.getRight()));
   }
 
   private static boolean hasStaleRead(RelNode rel) {

@@ -9,6 +9,7 @@ import org.apache.calcite.adapter.enumerable.EnumerableWindow;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.convert.ConverterRule;
+import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalWindow;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -43,16 +44,7 @@ public final class NullWindowArguments {
             .addAll(Util.skip(fields, width))
             .uniquify()
             .build();
-    RelNode wider =
-        requireNonNull(
-            ((ConverterRule) EnumerableRules.ENUMERABLE_WINDOW_RULE)
-                .convert(
-                    LogicalWindow.create(
-                        rel.getTraitSet().replace(Convention.NONE),
-                        input,
-                        List.of(),
-                        row,
-                        window.groups)));
+    RelNode wider = window(window, input, List.of(), row, window.groups);
     RexProgramBuilder above = new RexProgramBuilder(row, rex);
     fields.forEach(
         field ->
@@ -60,5 +52,19 @@ public final class NullWindowArguments {
                 field.getIndex() + (field.getIndex() < width ? 0 : window.constants.size()),
                 field.getName()));
     return EnumerableCalc.create(wider, above.getProgram());
+  }
+
+  /** Makes an {@link EnumerableWindow}, whose constructor is not public. */
+  public static RelNode window(
+      Window like,
+      RelNode input,
+      List<RexLiteral> constants,
+      RelDataType row,
+      List<Window.Group> groups) {
+    RelNode logical =
+        LogicalWindow.create(
+            like.getTraitSet().replace(Convention.NONE), input, constants, row, groups);
+    return requireNonNull(((ConverterRule) EnumerableRules.ENUMERABLE_WINDOW_RULE).convert(logical))
+        .copy(like.getTraitSet(), List.of(input));
   }
 }

@@ -1,15 +1,23 @@
 package dev.whittle.enumerable.workaround;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import dev.whittle.enumerable.runtime.StructKey;
 import dev.whittle.enumerable.runtime.StructSet;
 import dev.whittle.rex.JavaFunction;
 import dev.whittle.rex.RexTrees;
+import dev.whittle.rules.match.MarkedMatch;
 import dev.whittle.rules.walk.Plans;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.apache.calcite.jdbc.JavaRecordType;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -19,6 +27,7 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldCollation;
@@ -33,6 +42,7 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -44,12 +54,21 @@ import org.jspecify.annotations.Nullable;
 public final class StructComparisons {
   private static final SqlOperator KEY = new OfKey("$KEY", "of");
   private static final SqlOperator KNOWN_KEY = new OfKey("$KNOWN_KEY", "ofKnown");
+  private static final SqlOperator KEYS = new OfKey("$KEYS", "ofEach");
+  private static final SqlOperator DOUBLE_KEY = new OfKey("$DOUBLE_KEY", "ofDouble");
+  private static final SqlOperator REAL_KEY = new OfKey("$REAL_KEY", "ofReal");
   private static final SqlOperator VALUE = new OfKey("$VALUE", "valueOf");
   private static final SqlOperator COMPARE = new OfKey("$COMPARE", "compare");
   private static final SqlOperator SET =
       new JavaFunction("$SET", ReturnTypes.ARG0, StructSet.class, "of") {};
   private static final SqlOperator IN =
       new JavaFunction("$IN", ReturnTypes.BOOLEAN, StructSet.class, "isIn") {};
+
+  /** The functions that compare the elements of a collection, or the keys of a map. */
+  private static final Pattern COMPARING =
+      Pattern.compile(
+          "ARRAY_(CONTAINS|POSITION|REMOVE|DISTINCT|UNION|INTERSECT|EXCEPT|MAX|MIN)|ARRAYS_OVERLAP|SORT_ARRAY"
+              + "|MAP_(CONTAINS_KEY|CONCAT)|MEMBER OF|(NOT )?SUBMULTISET OF|IS (NOT )?A SET|MULTISET (UNION DISTINCT|(INTERSECT|EXCEPT).*)");
 
   private StructComparisons() {}
 
@@ -72,6 +91,16 @@ public final class StructComparisons {
             || holdsStruct(type.getValueType()));
   }
 
+  /** Returns whether equal values of a type may be different objects to a hash table. */
+  static boolean needsKey(@Nullable RelDataType type) {
+    return type != null
+        && (holdsStruct(type)
+            || SqlTypeUtil.isApproximateNumeric(type)
+            || needsKey(type.getComponentType())
+            || needsKey(type.getKeyType())
+            || needsKey(type.getValueType()));
+  }
+
   /**
    * Rewrites the comparisons that a query means by SQL's rules, in which a NULL field makes {@code
    * =} unknown.
@@ -82,7 +111,7 @@ public final class StructComparisons {
         rel ->
             rel instanceof Project || rel instanceof Filter || rel instanceof Join
                 ? rel.accept(new Mender(rel))
-                : rel);
+                : rel instanceof MarkedMatch match ? match.rewrite(new Mender(rel)) : rel);
   }
 
   private static final class Mender extends RexShuttle {
@@ -102,7 +131,7 @@ public final class StructComparisons {
     public RexNode visitCall(RexCall original) {
       RexCall call = (RexCall) super.visitCall(original);
       if (!comparesStructs(call)) {
-        return call;
+        return onElements(call);
       }
       // Where only TRUE counts, an equality stays one, so that it can be a join's key.
       if (call.isA(SqlKind.EQUALS)
@@ -124,7 +153,7 @@ public final class StructComparisons {
 
     @Override
     public RexWindow visitWindow(RexWindow window) {
-      return onKeys(super.visitWindow(window), rex);
+      return onKeys(super.visitWindow(window), StructComparisons::holdsStruct, rex);
     }
 
     /** Calcite's joins for IN know only values that are NULL as a whole. */
@@ -150,6 +179,62 @@ public final class StructComparisons {
       return query.getType().isNullable() ? isIn : rex.makeCall(SqlStdOperatorTable.IS_TRUE, isIn);
     }
 
+    private RexNode onElements(RexCall call) {
+      RelDataType element =
+          call.getOperands().stream()
+              .map(
+                  operand ->
+                      operand.getType().getKeyType() != null
+                          ? operand.getType().getKeyType()
+                          : call.isA(SqlKind.ITEM) ? null : operand.getType().getComponentType())
+              .filter(Objects::nonNull)
+              .reduce(
+                  (first, second) ->
+                      call.getOperator().equals(SqlStdOperatorTable.MEMBER_OF) ? second : first)
+              .orElse(null);
+      if (!needsKey(element)
+          || !(call.isA(SqlKind.ITEM)
+              || COMPARING.matcher(call.getOperator().getName()).matches())) {
+        return call;
+      }
+      List<RexNode> operands = new ArrayList<>();
+      for (RexNode operand : call.getOperands()) {
+        RelDataType type = keyed(operand.getType(), requireNonNull(element));
+        operands.add(
+            type.equals(operand.getType())
+                ? operand
+                : rex.makeCall(type, type.equals(keyType(rex)) ? KEY : KEYS, List.of(operand)));
+      }
+      boolean givesElements = !call.isA(Set.of(SqlKind.ITEM, SqlKind.ARRAY_POSITION));
+      return value(
+          call.clone(
+              givesElements ? keyed(call.getType(), requireNonNull(element)) : call.getType(),
+              operands),
+          call.getType(),
+          rex);
+    }
+
+    /** Returns the type of an operand or a result once each element in it is a key. */
+    private RelDataType keyed(RelDataType type, RelDataType element) {
+      RelDataTypeFactory types = rex.getTypeFactory();
+      if (SqlTypeUtil.isBoolean(type) || SqlTypeUtil.isNull(type)) {
+        return type;
+      }
+      return depth(type) <= depth(element)
+          ? keyType(rex)
+          : types.createTypeWithNullability(
+              type.getValueType() != null
+                  ? types.createMapType(keyType(rex), type.getValueType())
+                  : types.createArrayType(keyType(rex), -1),
+              type.isNullable());
+    }
+
+    private static int depth(@Nullable RelDataType type) {
+      return type == null
+          ? 0
+          : 1 + Math.max(depth(type.getComponentType()), depth(type.getKeyType()));
+    }
+
     private RexNode row(List<RexNode> fields) {
       return fields.size() == 1 ? fields.get(0) : rex.makeCall(SqlStdOperatorTable.ROW, fields);
     }
@@ -165,12 +250,14 @@ public final class StructComparisons {
     }
   }
 
-  static RexWindow onKeys(RexWindow window, RexBuilder rex) {
-    List<RexNode> partition = window.partitionKeys.stream().map(key -> key(key, rex)).toList();
+  static RexWindow onKeys(RexWindow window, Predicate<RelDataType> wanted, RexBuilder rex) {
+    UnaryOperator<RexNode> keyed = key -> wanted.test(key.getType()) ? key(key, rex) : key;
+    List<RexNode> partition = window.partitionKeys.stream().map(keyed).toList();
     List<RexFieldCollation> order =
         window.orderKeys.stream()
-            .map(key -> new RexFieldCollation(key(key.left, rex), key.right))
+            .map(key -> new RexFieldCollation(keyed.apply(key.left), key.right))
             .toList();
+
     return partition.equals(window.partitionKeys) && order.equals(window.orderKeys)
         ? window
         : rex.makeWindow(
@@ -209,9 +296,23 @@ public final class StructComparisons {
         .createTypeWithNullability(rex.getTypeFactory().createJavaType(StructKey.class), true);
   }
 
-  /** Returns the key of a value that holds a struct, and any other value as it is. */
+  /** Returns the key of a value that {@link #needsKey needs one}, and any other value as it is. */
   static RexNode key(RexNode value, RexBuilder rex) {
-    return holdsStruct(value.getType()) ? rex.makeCall(keyType(rex), KEY, List.of(value)) : value;
+    RelDataType type = value.getType();
+    if (!SqlTypeUtil.isApproximateNumeric(type)) {
+      return needsKey(type) ? rex.makeCall(keyType(rex), KEY, List.of(value)) : value;
+    }
+    return isKey(value)
+        ? value
+        : rex.makeCall(
+            type,
+            type.getSqlTypeName() == SqlTypeName.REAL ? REAL_KEY : DOUBLE_KEY,
+            List.of(value));
+  }
+
+  private static boolean isKey(RexNode node) {
+    return node instanceof RexCall call
+        && List.of(KEY, KNOWN_KEY, DOUBLE_KEY, REAL_KEY).contains(call.getOperator());
   }
 
   /** Undoes {@link #key} for a column that had {@code type}. */
@@ -220,8 +321,7 @@ public final class StructComparisons {
   }
 
   static boolean hasKeys(RexNode condition) {
-    return RexTrees.calls(List.of(condition)).stream()
-        .anyMatch(call -> call.getOperator().equals(KEY) || call.getOperator().equals(KNOWN_KEY));
+    return RexTrees.calls(List.of(condition)).stream().anyMatch(StructComparisons::isKey);
   }
 
   /**

@@ -1,15 +1,16 @@
 package dev.whittle.enumerable.jdbc;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.fixture.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
 import org.apache.calcite.DataContext;
@@ -55,7 +56,7 @@ public class CancelTest {
         Statement statement = connection.createStatement()) {
       running = statement;
       calls = 0;
-      assertEquals("The statement was cancelled", failure(statement, sql).getMessage());
+      assertEquals("HY008", failure(statement, sql).getSQLState());
       assertTrue(calls < 2 * CANCEL_AT, calls + " calls");
     }
   }
@@ -64,19 +65,19 @@ public class CancelTest {
   @ValueSource(
       strings = {
         "SELECT COUNT(*) FROM endless",
-        "SELECT a FROM endless INTERSECT SELECT a FROM endless WHERE a < 0"
+        "SELECT a FROM endless INTERSECT SELECT a FROM endless WHERE a < 0",
+        "SELECT SUM(a) OVER (ORDER BY a ROWS 90000 PRECEDING) FROM (SELECT a FROM endless LIMIT 500000)"
       })
   void timeout(String sql) throws SQLException {
     try (Connection connection = connect();
         Statement statement = connection.createStatement()) {
       statement.setQueryTimeout(1);
-      assertEquals("The query ran out of time", failure(statement, sql).getMessage());
+      assertInstanceOf(SQLTimeoutException.class, failure(statement, sql));
     }
   }
 
-  private static Throwable failure(Statement statement, String sql) {
-    return Throwables.getRootCause(
-        assertThrows(SQLException.class, () -> Queries.rows(statement.executeQuery(sql))));
+  private static SQLException failure(Statement statement, String sql) {
+    return assertThrows(SQLException.class, () -> Queries.rows(statement.executeQuery(sql)));
   }
 
   private static Connection connect() throws SQLException {

@@ -7,12 +7,28 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.google.common.base.Throwables;
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.fixture.Functions;
+import dev.whittle.fixture.Queries;
+import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.linq4j.AbstractEnumerable;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.linq4j.Linq4j;
+import org.apache.calcite.linq4j.TransformedEnumerator;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.schema.ScannableTable;
+import org.apache.calcite.schema.impl.AbstractTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.Util;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,6 +69,98 @@ class HeldRowsTest {
             assertThrows(
                 SQLException.class, () -> run("spoolMaxBytes=500", query.formatted("TICK()"))));
     assertTrue(trace.contains("more than spoolMaxBytes (500)"), trace);
+  }
+
+  @Test
+  void theBoundIsOnTheSumOfAllStatements() throws SQLException {
+    String sql =
+        "WITH w AS (SELECT TICK() AS x, REPEAT('x', 5000 + MOD(TICK(), 2)) AS s FROM t) SELECT x, s FROM w UNION ALL SELECT x, s FROM w";
+    try (Connection connection = Fixtures.whittle("spoolMaxBytes=1500000")) {
+      ResultSet first = connection.createStatement().executeQuery(sql);
+      for (int row = 0; row < 100; row++) {
+        assertTrue(first.next());
+      }
+      assertEquals(
+          "54000",
+          assertThrows(SQLException.class, () -> Queries.rows(connection, sql)).getSQLState());
+      first.close();
+      assertEquals(200, Queries.rows(connection, sql).size());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l.s, r.s FROM texts AS l JOIN texts AS r ON l.a = r.a",
+        "WITH w AS (SELECT TICK() AS x, s FROM texts) SELECT x, s FROM w UNION ALL SELECT x, s FROM w"
+      })
+  void aClosedResultHoldsNoRows(String sql) throws SQLException {
+    Texts table = new Texts();
+    try (Connection connection = table.connect();
+        PreparedStatement statement = connection.prepareStatement(sql)) {
+      try (ResultSet rows = statement.executeQuery()) {
+        for (int row = 0; row < 50; row++) {
+          assertTrue(rows.next());
+        }
+      }
+      System.gc();
+      // Avatica keeps the current row and the next.
+      assertTrue(table.given.stream().filter(text -> text.get() != null).count() <= 4);
+    }
+  }
+
+  @Test
+  void anErrorClosesTheTableUnderASpool() throws SQLException {
+    Texts table = new Texts();
+    try (Connection connection = table.connect()) {
+      assertThrows(
+          SQLException.class,
+          () ->
+              Queries.rows(
+                  connection,
+                  "WITH w AS (SELECT TICK() / (a - 9) AS x FROM texts) SELECT MIN(x) FROM w UNION ALL SELECT MAX(x) FROM w"));
+      assertEquals(0, table.open);
+    }
+  }
+
+  /** Makes new texts at each scan, and knows how many scans are open. */
+  private static final class Texts extends AbstractTable implements ScannableTable {
+    final List<WeakReference<String>> given = new ArrayList<>();
+    int open;
+
+    Connection connect() throws SQLException {
+      Connection connection = Fixtures.whittle("");
+      connection.unwrap(CalciteConnection.class).getRootSchema().add("TEXTS", this);
+      return connection;
+    }
+
+    @Override
+    public RelDataType getRowType(RelDataTypeFactory types) {
+      return types.builder().add("A", SqlTypeName.INTEGER).add("S", SqlTypeName.VARCHAR).build();
+    }
+
+    @Override
+    public Enumerable<Object[]> scan(DataContext root) {
+      return new AbstractEnumerable<>() {
+        @Override
+        public Enumerator<Object[]> enumerator() {
+          open++;
+          return new TransformedEnumerator<>(Linq4j.enumerator(Util.range(100))) {
+            @Override
+            protected Object[] transform(Integer a) {
+              String text = "text " + a;
+              given.add(new WeakReference<>(text));
+              return Fixtures.row(a, text);
+            }
+
+            @Override
+            public void close() {
+              open--;
+            }
+          };
+        }
+      };
+    }
   }
 
   @Test

@@ -104,7 +104,7 @@ class CalciteBugTest {
           new Sample(
               "SELECT s FROM (VALUES ('ba'), ('dc')) AS v(s) WHERE REGEXP_EXTRACT_ALL(s, '[a-z]')[1] = 'b'",
               "ba");
-      case LOCAL_TIME_IS_UTC -> new Sample(CalciteBugTest::runInTokyo, "12");
+      case INTEGER_SUM_WRAPS -> new Sample("SELECT AVG(2000000000 + z) FROM t", "2000000000");
       case STRUCT_COMPARISON_FAILS ->
           new Sample("SELECT l.id, r.id FROM n AS l JOIN n AS r ON l.r = r.r", "1, 1; 3, 3");
       case STRUCT_KEYS_ARE_ALL_DISTINCT ->
@@ -176,15 +176,5 @@ class CalciteBugTest {
             JoinRelType.INNER,
             b.equals(b.field(2, 0, 0), b.cast(b.field(2, 1, "A"), SqlTypeName.BIGINT)));
     return Queries.rows(connection, b.project(b.field(0)).build());
-  }
-
-  private static List<String> runInTokyo(Connection connection) throws SQLException {
-    connection
-        .unwrap(CalciteConnection.class)
-        .getProperties()
-        .setProperty("timeZone", "Asia/Tokyo");
-    return Queries.sortedRows(
-        connection,
-        "SELECT EXTRACT(HOUR FROM CAST(s AS TIMESTAMP WITH LOCAL TIME ZONE)) FROM (VALUES (TIMESTAMP '2024-01-01 12:00:00')) AS v(s)");
   }
 }

@@ -37,6 +37,7 @@ final class DuckDb implements AutoCloseable {
   private void start() throws SQLException {
     connection = DriverManager.getConnection("jdbc:duckdb:");
     execute("SET threads = 1");
+    execute("SET TimeZone = '" + Engines.ZONE + "'");
     execute("CREATE MACRO tick() AS 1");
     execute("CREATE MACRO reused(a, b) AS [a, b]");
     execute("CREATE MACRO seen(t, r, v) AS CASE WHEN v IS NULL THEN 1 WHEN v <> 2 THEN v END");

@@ -26,6 +26,9 @@ final class Engines implements AutoCloseable {
   /** A count of rule firings, and not a time, so that a run can be repeated. */
   private static final int MAX_STEPS = 20_000;
 
+  /** Its clocks go back within the hours that {@link Scope} makes. */
+  static final String ZONE = "America/New_York";
+
   /** Thrown at a planner that does not settle. */
   static final class Unsettled extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -47,6 +50,7 @@ final class Engines implements AutoCloseable {
   }
 
   private Connection load(Connection connection, Tables tables) throws SQLException {
+    connection.unwrap(CalciteConnection.class).getProperties().setProperty("timeZone", ZONE);
     addTo(connection.unwrap(CalciteConnection.class).getRootSchema(), tables)
         .add(Tables.TARGET, target);
     return connection;

@@ -3,14 +3,18 @@ package dev.whittle.quidem.fuzz;
 /** What the fuzzer makes of one statement. */
 enum Finding {
   SAME("the same as stock", false),
-  BOTH_WRONG("the same as stock, and DuckDB gives other rows", false),
+
   REFUSED("refused by name, as stock ignores DISTINCT in a window", false),
-  BOTH_FAIL("both fail", false),
+  SUM_TOO_LARGE("a sum does not fit its type, in DuckDB too", false),
+  BOTH_FAIL("both fail, with the same kind of error", false),
+  FUNCTION_FAILS(
+      "a function throws, stock has a fault of its own, and all is right without the throw", false),
+  NONE_RUNS("both fail, in different ways, and DuckDB cannot run it", false),
   STOCK_FAILS("stock fails, and DuckDB gives our rows", false),
   STOCK_WRONG("stock gives other rows, and DuckDB gives ours", false),
-  SAME_AS_WRITTEN("DuckDB backs neither, and the query as written gives our rows", false),
-  TOTAL_LOST_WITHOUT_RULE("stock fails, and a total is lost with AggregateExpandRule off", false),
-  UNJUDGED("stock fails, DuckDB fails or differs, and no rewrite changes our rows", false),
+  SAME_AS_WRITTEN("DuckDB cannot run it, and the query as written gives our rows", false),
+
+  UNJUDGED("stock and DuckDB fail, and no rewrite changes our rows", false),
   STOCK_SKIPS_CALL("stock's planner skips a call of the query as written", false),
 
   FAILS_AS_WRITTEN("stock skips a call, and cannot run the query as written", false),
@@ -19,7 +23,8 @@ enum Finding {
   CALCITE_MOVES_OUR_CALL(
       "a call is added by Calcite's optional rules, or by sharing being off", false),
 
-  STOCK_SKIPS_INPUT("the query as written fails, on rows that stock's joins happen to skip", false),
+  BOTH_WRONG("AS WRONG AS STOCK", true),
+  OTHER_ERROR("ANOTHER ERROR THAN STOCK'S, AND DUCKDB GIVES ROWS", true),
   WRONG_ROWS("WRONG ROWS", true),
   NEW_ERROR("NEW ERROR", true),
   EXTRA_CALL("EXTRA CALL", true),

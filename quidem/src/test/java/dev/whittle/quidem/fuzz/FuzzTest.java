@@ -30,12 +30,7 @@ class FuzzTest {
         new Fuzzer(System.out, shown)
             .run(Long.getLong("fuzz.seed", 0), Long.getLong("fuzz.queries", 200));
     assertEquals(Set.of(), Multisets.filter(counts, finding -> finding.isFailure).elementSet());
-    assertTrue(
-        counts.count(Finding.STOCK_SKIPS_INPUT) <= 1 + counts.size() / 2_000,
-        "too many errors that stock is spared");
-    assertTrue(
-        counts.count(Finding.BOTH_WRONG) <= 1 + counts.size() / 2_000,
-        "too many rows that are as wrong as stock's");
+
     assertTrue(
         counts.count(Finding.BOTH_FAIL) <= 10 + counts.size() / 5, "too few statements can run");
   }

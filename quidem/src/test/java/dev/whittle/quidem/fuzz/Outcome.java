@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * What one engine made of a statement.
  *
  * @param columns the name, type and nullability of each column
- * @param rows sorted; for DML, the count and then the table
+ * @param rows sorted, unless the statement orders them; for DML, the count and then the table
  * @param folds the calls of the traced functions while the planner folded constants
  * @param calls their calls while the plan ran
  * @param error null if the statement ran
@@ -44,7 +44,12 @@ record Outcome(
         rows.add(statement.executeUpdate() + " changed");
         rows.addAll(target.call());
       }
-      return new Outcome(columns, rows.stream().sorted().toList(), folds, Traced.take(), null);
+      return new Outcome(
+          columns,
+          sql.isOrdered() ? rows : rows.stream().sorted().toList(),
+          folds,
+          Traced.take(),
+          null);
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
       return new Outcome(columns, List.of(), folds, Traced.take(), e);
     }
@@ -77,6 +82,23 @@ record Outcome(
   private Throwable cause() {
     Throwable root = Throwables.getRootCause(error);
     return root.getSuppressed().length > 0 ? root.getSuppressed()[0] : root;
+  }
+
+  /** Returns what two errors must have in common to be the same. */
+  String kindOfError() {
+    Throwable cause = cause();
+    return cause.getClass().getSimpleName()
+        + " "
+        + String.valueOf(cause.getMessage())
+            .replaceAll("(?s)Line \\d+, Column \\d+: ", "")
+            .replaceAll("(?s)[^\\p{L} ].*", "");
+  }
+
+  /** Returns whether a function has refused its operands, as opposed to a fault of the engine. */
+  boolean failedInFunction() {
+    return !ran()
+        && Stream.of(cause().getStackTrace())
+            .anyMatch(frame -> frame.getClassName().equals(Traced.class.getName()));
   }
 
   boolean failedWith(Class<? extends Throwable> cause) {

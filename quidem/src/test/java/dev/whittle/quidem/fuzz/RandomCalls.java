@@ -12,7 +12,12 @@ record RandomCalls(Choices choose, Scope scope, boolean usesValuesWhole) {
     String distinct = choose.oneIn(3) ? "DISTINCT " : "";
     String filter = choose.oneIn(5) ? " FILTER (WHERE " + scope.condition(0) + ")" : "";
     String call =
-        switch (choose.nextInt(12)) {
+        switch (choose.nextInt(13)) {
+          case 12 ->
+              choose.nextBoolean()
+                  ? either("COUNT(DISTINCT NEXT_ID())", "COUNT(*)") + filter
+                  : "COUNT(DISTINCT CAST(%s - 1 AS DOUBLE) * (%s - 2))%s"
+                      .formatted(scope.leaf(), scope.leaf(), filter);
           case 0 -> "COUNT(*)" + filter;
           case 1 ->
               "%s(AVG(%s%s)%s)".formatted(either("", "trunc"), distinct, scope.number(0), filter);

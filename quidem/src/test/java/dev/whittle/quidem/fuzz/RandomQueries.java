@@ -49,6 +49,17 @@ final class RandomQueries {
     if (choose.oneIn(6)) {
       return new RandomLibraryCalls(choose).query();
     }
+    if (choose.oneIn(10)) {
+      int width = 1 + choose.nextInt(3);
+      Scope output =
+          new Scope(this, RandomSources.columns("o", Collections.nCopies(width, Shape.NUMBER)));
+      return new Sql(
+          "SELECT * FROM (%s) AS o ORDER BY %s"
+              .formatted(query(1, width, false).sql(), output.totalOrder(output.columns())));
+    }
+    if (choose.oneIn(20)) {
+      return choose.nextBoolean() ? recursion() : largeSum();
+    }
     if (!choose.oneIn(16)) {
       return query(choose.of(List.of(0, 1, 1, 1, 2)));
     }
@@ -58,6 +69,41 @@ final class RandomQueries {
         choose.oneIn(3)
             ? "DELETE FROM target WHERE " + target.condition(1)
             : "INSERT INTO target " + query(1, 2, false).sql());
+  }
+
+  private Sql recursion() {
+    Scope step = new Scope(this, RandomSources.columns("r", Shape.PAIR.parts()));
+    Source start = sources.table();
+    return new Sql(
+        "WITH RECURSIVE r (f0, f1) AS (SELECT 0, CAST(NULLIF(%s, 9) AS INTEGER) FROM %s UNION ALL SELECT r.f0 + 1, %s FROM r WHERE r.f0 < 3 AND r.f0 < (SELECT %s)) SELECT * FROM r"
+            .formatted(
+                new Scope(this, start.columns()).leaf(), start.sql(), step.number(0), total()));
+  }
+
+  private String total() {
+    Source source = sources.table();
+    return new RandomCalls(choose, new Scope(this, source.columns()), false).aggregate()
+        + " FROM "
+        + source.sql();
+  }
+
+  /** Two of the values fit an INTEGER, and three may not. */
+  private Sql largeSum() {
+    Source source = sources.from(0);
+    Scope scope = new Scope(this, source.columns());
+    String over = choose.oneIn(3) ? " OVER (PARTITION BY " + scope.leaf() + ")" : "";
+    return new Sql(
+        "SELECT CAST(%s(%s(715827881 + %s)%s) AS INTEGER) AS f0 FROM %s%s"
+            .formatted(
+                Sql.either("", "trunc"),
+                choose.of("SUM", "AVG"),
+                scope.leaf(),
+                over,
+                source.sql(),
+                over.isEmpty()
+                    ? choose.of(
+                        "", " GROUP BY " + scope.leaf(), " GROUP BY ROLLUP (" + scope.leaf() + ")")
+                    : ""));
   }
 
   Sql query(int depth) {
@@ -175,7 +221,13 @@ final class RandomQueries {
             ? ""
             : " GROUP BY "
                 + choose
-                    .of("%s", "%s", "ROLLUP (%s)", "CUBE (%s)", "GROUPING SETS (%s)")
+                    .of(
+                        "%s",
+                        "%s",
+                        "ROLLUP (%s)",
+                        "CUBE (%s)",
+                        "GROUPING SETS (%s)",
+                        "GROUPING SETS ((%1$s), (), (%1$s))")
                     .formatted(all);
     String having = choose.oneIn(5) ? " HAVING " + calls.aggregate() + " > 1" : "";
     return new Query(list(columns) + from + grouping + having, shapes(columns));
@@ -206,6 +258,30 @@ final class RandomQueries {
     List<Value> columns = columns(scope, width, nested, 0);
     return new Query(
         list(columns) + " FROM " + source.sql() + correlation(scope, outer), shapes(columns));
+  }
+
+  /** Returns such a query that has a row even for no input, or has several parts. */
+  Query correlatedTotal(Scope outer) {
+    Supplier<String> total =
+        () -> {
+          Source source = sources.table();
+          Scope scope = new Scope(this, source.columns());
+          return "SELECT %s AS f0 FROM %s%s"
+              .formatted(
+                  new RandomCalls(choose, scope, usesValuesWhole).aggregate(),
+                  source.sql(),
+                  correlation(scope, outer));
+        };
+    String sql =
+        switch (choose.nextInt(4)) {
+          case 0 -> total.get();
+          case 1 -> total.get() + " HAVING COUNT(*) < 2";
+          case 2 -> total.get() + choose.of(" UNION ALL ", " UNION ", " EXCEPT ") + total.get();
+          default ->
+              "WITH w AS (%s) SELECT x.f0 + y.f0 AS f0 FROM w AS x, w AS y"
+                  .formatted(correlated(outer, 0, 1, false).sql());
+        };
+    return new Query(sql, List.of(Shape.NUMBER));
   }
 
   private String correlation(Scope inner, Scope outer) {

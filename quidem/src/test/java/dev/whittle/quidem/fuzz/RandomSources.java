@@ -5,6 +5,7 @@ import static dev.whittle.quidem.fuzz.Sql.either;
 import dev.whittle.quidem.fuzz.RandomQueries.Query;
 import dev.whittle.quidem.fuzz.Scope.Value;
 import dev.whittle.quidem.fuzz.Tables.Table;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -77,7 +78,10 @@ record RandomSources(RandomQueries queries, Tables tables) {
       case 12 ->
           left.join(
               choose().of(" JOIN LATERAL ", " LEFT JOIN LATERAL "),
-              derived(queries.correlated(scope, 0, 2, true)),
+              derived(
+                  choose().oneIn(3)
+                      ? queries.correlatedTotal(scope)
+                      : queries.correlated(scope, 0, 2, true)),
               " ON TRUE");
       case 13 -> asOf(left);
       default -> on(left, scope, item(depth), depth);
@@ -122,7 +126,10 @@ record RandomSources(RandomQueries queries, Tables tables) {
     if (numbers.isEmpty()) {
       return left;
     }
-    Source right = table();
+    Source right =
+        choose().oneIn(4)
+            ? named("(VALUES (2, 0, 1))", Collections.nCopies(3, Shape.NUMBER), true)
+            : table();
     return left.join(
         choose().nextBoolean() ? either(" LEFT ASOF JOIN ", " ASOF LEFT JOIN ") : " ASOF JOIN ",
         right,

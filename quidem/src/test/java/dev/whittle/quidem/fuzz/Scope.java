@@ -127,6 +127,10 @@ final class Scope {
         "CAST(CAST(ABS(%s) AS " + unsigned() + ") AS INTEGER)",
         "COALESCE(NULL, %s)",
         "(%s + NULL)",
+        "CASE WHEN " + either("ABS(RAND(7) - RAND(7)) < 1e-9", "TRUE") + " THEN %s END",
+        "CAST(EXTRACT(HOUR FROM "
+            + either("TIMESTAMP WITH LOCAL TIME ZONE", "TIMESTAMPTZ")
+            + " '2024-11-03 00:30:00' + %s * INTERVAL '1' HOUR) AS INTEGER)",
         "CASE WHEN TICK() > 0 THEN %s END");
   }
 
@@ -151,7 +155,8 @@ final class Scope {
   }
 
   private String newCondition(int depth) {
-    return switch (choose.nextInt(16)) {
+    return switch (choose.nextInt(17)) {
+      case 16 -> "(NOT (%1$s) OR %1$s)".formatted(comparison());
       case 3, 4 -> value().sql() + choose.of(" IS NULL", " IS NOT NULL");
       case 5, 6 -> bind(expressions.condition(0).sql());
       case 7, 8 -> bind(expressions.condition(1).sql());

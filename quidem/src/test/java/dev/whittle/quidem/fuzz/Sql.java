@@ -38,6 +38,15 @@ record Sql(String marked) {
         .toList();
   }
 
+  /** Returns whether the rows have one right order. Each ORDER BY that is generated is total. */
+  boolean isOrdered() {
+    String outer = forCalcite();
+    for (String inner = ""; !inner.equals(outer); outer = outer.replaceAll("\\([^()]*\\)", "")) {
+      inner = outer;
+    }
+    return isQuery() && outer.contains("ORDER BY");
+  }
+
   boolean isQuery() {
     return !marked.matches("(INSERT|DELETE) .*");
   }

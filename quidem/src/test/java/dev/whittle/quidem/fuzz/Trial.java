@@ -48,14 +48,14 @@ record Trial(Sql sql, List<String> disabled) {
     if (stock.hasRowsOf(duckDb)) {
       return Finding.WRONG_ROWS;
     }
-    if (ours.hasRowsOf(engines.literal(sql))) {
+    if (!duckDb.ran() && ours.hasRowsOf(engines.literal(sql))) {
       return Finding.SAME_AS_WRITTEN;
     }
     if (stock.ran()) {
       return Finding.WRONG_ROWS;
     }
-    if (engines.whittle(sql, but(disabled, WhittleRules.AGGREGATE_EXPAND)).hasRowsOf(duckDb)) {
-      return Finding.TOTAL_LOST_WITHOUT_RULE;
+    if (duckDb.ran()) {
+      return Finding.WRONG_ROWS;
     }
     // With marks off too, Calcite compiles the expressions, and may fail as stock does.
     return ours.hasRowsOf(engines.whittle(sql, but(RULES, WhittleRules.CALC_MARK)))
@@ -64,19 +64,30 @@ record Trial(Sql sql, List<String> disabled) {
   }
 
   private Finding judgeError(Outcome ours, Outcome stock, Engines engines) {
-    if (!stock.ran()) {
-      return Finding.BOTH_FAIL;
+    if (ours.failedWith(Engines.Unsettled.class)) {
+      return Finding.UNSETTLED;
     }
     if (ours.toString().contains("DISTINCT in a window function")) {
       return Finding.REFUSED;
     }
-    if (ours.failedWith(ArithmeticException.class)
-        && Stream.of(engines.literalWithOurTypes(sql), engines.unsimplified(sql))
-            .anyMatch(other -> other.failedWith(ArithmeticException.class))
-        && sql.marked().matches("(?s).*(JOIN|INTERSECT|EXCEPT|\\(SELECT).*")) {
-      return Finding.STOCK_SKIPS_INPUT;
+    if (ours.toString().contains("Cast the argument to BIGINT")
+        && engines.duckDb(sql).toString().contains("out of range")) {
+      return Finding.SUM_TOO_LARGE;
     }
-    return ours.failedWith(Engines.Unsettled.class) ? Finding.UNSETTLED : Finding.NEW_ERROR;
+    if (stock.ran()) {
+      return Finding.NEW_ERROR;
+    }
+    if (ours.kindOfError().equals(stock.kindOfError())) {
+      return Finding.BOTH_FAIL;
+    }
+    if (ours.failedInFunction()) {
+      // Where ours throws, DuckDB's gives NULL. So the same statement must be right with one that
+      // does not.
+      Trial safe = new Trial(new Sql(sql.marked().replace("RISKY(", "SEEN(")), disabled);
+      Finding finding = safe.judge(engines);
+      return finding.isFailure ? finding : Finding.FUNCTION_FAILS;
+    }
+    return engines.duckDb(sql).ran() ? Finding.OTHER_ERROR : Finding.NONE_RUNS;
   }
 
   /** Runs the statement again, and says what each engine gave. */

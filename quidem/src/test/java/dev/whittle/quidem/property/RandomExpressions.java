@@ -94,9 +94,7 @@ public final class RandomExpressions {
         return logic("AND", false, condition(depth), condition(depth));
       case 2:
       case 3:
-        Term<Boolean> or = logic("OR", true, condition(depth), condition(depth));
-        // Calcite simplifies logic that has no user function, and gets NOT p OR p wrong for NULL.
-        return or.sql.contains("ID") ? or : comparison(depth + 1);
+        return logic("OR", true, condition(depth), condition(depth));
       case 4:
         Term<Boolean> a = condition(depth);
         return new Term<>("(NOT " + a.sql + ")", row -> a.on(row) == null ? null : !a.on(row));

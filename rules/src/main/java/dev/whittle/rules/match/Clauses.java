@@ -73,13 +73,13 @@ public record Clauses(
   }
 
   /** Returns whether this is a Match that the rules know how to copy. */
-  static boolean isLogical(Match match) {
+  public static boolean isLogical(Match match) {
     return match.getConvention() == Convention.NONE
         && (match instanceof LogicalMatch || match instanceof MarkedMatch)
         && of(match) != null;
   }
 
-  Clauses withDefinitions(Map<String, RexNode> others) {
+  public Clauses withDefinitions(Map<String, RexNode> others) {
     return new Clauses(rowType, passed, others, measures, partitionKeys, orderKeys);
   }
 
@@ -143,7 +143,7 @@ public record Clauses(
   }
 
   /** Returns a Match of the class and the pattern of {@code like}, with these clauses. */
-  Match write(Match like, RelNode input) {
+  public Match write(Match like, RelNode input) {
     return like instanceof MarkedMatch marked
         ? new MarkedMatch(like, like.getTraitSet(), input, this, marked.isLazy())
         : writePlain(like, input);

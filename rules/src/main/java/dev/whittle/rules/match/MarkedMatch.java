@@ -12,6 +12,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 import org.apiguardian.api.API;
 
 /**
@@ -71,6 +72,13 @@ public class MarkedMatch extends Match {
   @Override
   public MarkedMatch copy(RelTraitSet traits, List<RelNode> inputs) {
     return new MarkedMatch(this, traits, sole(inputs), clauses, lazy);
+  }
+
+  /** Returns a logical Match with its DEFINEs and measures rewritten; this one if they stay. */
+  @API(status = API.Status.INTERNAL)
+  public Match rewrite(RexShuttle shuttle) {
+    Clauses rewritten = clauses.rewrite(column -> column, shuttle);
+    return rewritten.equals(clauses) ? this : rewritten.write(this, input);
   }
 
   /** Gives a planner with no use for the mark a way to drop it. */

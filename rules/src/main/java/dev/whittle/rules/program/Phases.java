@@ -5,6 +5,7 @@ import dev.whittle.rules.match.MatchRules;
 import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.reuse.JoinKeyGuardRule;
 import dev.whittle.rules.reuse.JsonLeavesRule;
+import dev.whittle.rules.reuse.MatchCarryRule;
 import dev.whittle.rules.scan.NestedScanRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.stream.Stream;
@@ -59,7 +60,10 @@ public record Phases(RuleChoice choice) {
 
   public RelNode rowPatterns(RelNode plan) {
     return Plans.contains(plan, Match.class::isInstance)
-        ? inTurn(plan, MatchRules.all().toArray(RelOptRule[]::new))
+        ? inTurn(
+            inTurn(plan, MatchRules.all().toArray(RelOptRule[]::new)),
+            MatchCarryRule.Config.DEFAULT.withPolicy(choice.policy()).toRule(),
+            MatchRules.PRUNE)
         : plan;
   }
 

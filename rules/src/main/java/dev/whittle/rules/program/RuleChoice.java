@@ -17,6 +17,7 @@ import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.reuse.JoinCallRule;
 import dev.whittle.rules.reuse.JoinKeyGuardRule;
 import dev.whittle.rules.reuse.JsonLeavesRule;
+import dev.whittle.rules.reuse.MatchCarryRule;
 import dev.whittle.rules.reuse.SiblingCallRule;
 import dev.whittle.rules.reuse.SubPlanShareRule;
 import dev.whittle.rules.scan.NestedScanRule;
@@ -125,6 +126,7 @@ public final class RuleChoice {
             mark(),
             stack(),
             carry(),
+            MatchCarryRule.Config.DEFAULT.withPolicy(policy).toRule(),
             joinCalls(),
             JoinKeyGuardRule.Config.DEFAULT.toRule(),
             subPlans(),

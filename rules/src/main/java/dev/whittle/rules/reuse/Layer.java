@@ -170,6 +170,7 @@ public record Layer(
         .anyMatch(
             column ->
                 column.stability() == Stability.VOLATILE
+                    || column.stability() == Stability.PER_ROW
                     || (column.stability() == Stability.DYNAMIC
                         && !column.operands().isEmpty()
                         && policy.isCostly(column, leaf -> leaf.operands().isEmpty())));

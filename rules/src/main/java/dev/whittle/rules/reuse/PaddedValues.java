@@ -16,13 +16,14 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries values from the padded side of an outer join. A call may turn NULL into a value, so where
- * all that it reads is NULL, it runs on NULL literals, which an engine does once.
+ * Carries values from the padded side of an outer join. A call may turn NULL into a value, so it
+ * still runs where all that it reads is NULL.
  */
 final class PaddedValues {
   private PaddedValues() {}
@@ -61,37 +62,43 @@ final class PaddedValues {
                   && policy.canHold(use.type())
                   && !Mutation.isMutable(use.type())
                   && source.has(requireNonNull(values.get(use)));
-      Expr.postOrder(layer.roots(), isCarried).stream().filter(isCarried).forEach(carried::add);
+      Predicate<Expr> isRead =
+          node ->
+              node.kind() == SqlKind.CASE
+                  && node.operands().size() == 3
+                  && own.contains(node.operands().get(2))
+                  && isCarried.test(node.operands().get(1))
+                  && node.operands().get(0).equals(allNull(node.operands().get(1), own, builder));
+      Expr.postOrder(layer.roots(), isRead.or(isCarried)).stream()
+          .filter(isCarried.and(isRead.negate()))
+          .forEach(carried::add);
       if (carried.isEmpty()) {
         continue;
       }
-      RelNode wider = source.widen().apply(carried.stream().map(values::get).toList());
+      List<Expr> fresh =
+          carried.stream()
+              .map(values::get)
+              .filter(value -> !source.columns().contains(value))
+              .toList();
+      RelNode wider = source.widen().apply(fresh);
       Join rebuilt =
           side == 0
               ? Source.over(join, wider, join.getRight())
               : Source.over(join, join.getLeft(), wider);
       int first = side == 0 ? width : layer.inputs().size();
-      List<Expr> added = graph.columns(rebuilt.getRowType()).subList(first, first + carried.size());
-      Map<Expr, Expr> nulls = new HashMap<>();
-      own.forEach(
-          column -> nulls.put(column, builder.constant(rex.makeNullLiteral(column.type()))));
+      List<Expr> added = graph.columns(rebuilt.getRowType()).subList(first, first + fresh.size());
       Map<Expr, Expr> reads = new HashMap<>();
       for (Expr use : carried) {
-        Expr allNull =
-            builder.and(
-                Expr.postOrder(List.of(use)).stream()
-                    .filter(own::contains)
-                    .map(column -> builder.test(SqlStdOperatorTable.IS_NULL, column))
-                    .toList());
         reads.put(
             use,
             builder.call(
                 use.type(),
                 SqlStdOperatorTable.CASE,
                 List.of(
-                    allNull,
-                    graph.rewrite(List.of(use), nulls).get(0),
-                    added.get(carried.indexOf(use)))));
+                    allNull(use, own, builder),
+                    use,
+                    Source.concat(own, added)
+                        .get(Source.concat(source.columns(), fresh).indexOf(values.get(use))))));
       }
       List<Expr> row = new ArrayList<>(layer.inputs());
       row.addAll(first, added);
@@ -99,5 +106,13 @@ final class PaddedValues {
       return new Layer(rebuilt, row, reading.condition(), reading.projects(), layer.rowType());
     }
     return null;
+  }
+
+  private static Expr allNull(Expr use, List<Expr> columns, ExprBuilder builder) {
+    return builder.and(
+        Expr.postOrder(List.of(use)).stream()
+            .filter(columns::contains)
+            .map(column -> builder.test(SqlStdOperatorTable.IS_NULL, column))
+            .toList());
   }
 }

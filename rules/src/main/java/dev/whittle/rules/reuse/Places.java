@@ -205,7 +205,7 @@ final class Places {
     String obstacle =
         SubPlans.dependsOnPlace(rel)
             ? "depends on where it stands"
-            : SubPlans.isNonDeterministic(rel)
+            : SubPlans.isNonDeterministic(rel) || SubPlans.makesValuePerRow(rel)
                 ? "is not deterministic"
                 : isMutable ? "gives objects that may change" : null;
     // What reads an outer row is read again by its nature, which is no news.

@@ -40,7 +40,7 @@ import org.apiguardian.api.API;
 public final class SubPlans {
   private SubPlans() {}
 
-  /** Returns the calls of one operator, with those of its sub-queries. */
+  /** Returns the calls of one operator. */
   static List<RexCall> calls(RelNode rel) {
     List<RexNode> nodes = new ArrayList<>();
     if (rel instanceof Calc calc) {
@@ -72,12 +72,25 @@ public final class SubPlans {
 
   /** Returns whether a plan may give other rows each time that it runs. */
   public static boolean isNonDeterministic(RelNode plan) {
-    return Plans.contains(
+    return Plans.containsAnywhere(
         plan,
         rel ->
             !volatileCalls(rel).isEmpty()
                 || (rel instanceof Sample sample
                     && !sample.getSamplingParameters().isRepeatable()));
+  }
+
+  /** Returns whether a plan has a call that is {@link Stability#PER_ROW}. */
+  static boolean makesValuePerRow(RelNode plan) {
+    return Plans.containsAnywhere(
+        plan,
+        rel ->
+            calls(rel).stream()
+                .filter(call -> Stability.onConstants(call.getOperator()) == Stability.PER_ROW)
+                .anyMatch(
+                    rel instanceof Calc calc
+                        ? calc.getProgram()::isConstant
+                        : RexUtil::isConstant));
   }
 
   /** Returns whether a row of a plan may hold an object that a later row overwrites. */
@@ -98,7 +111,7 @@ public final class SubPlans {
    */
   static boolean dependsOnPlace(RelNode plan) {
     return !RelOptUtil.getVariablesUsed(plan).isEmpty()
-        || Plans.contains(
+        || Plans.containsAnywhere(
             plan,
             rel ->
                 rel instanceof TableModify

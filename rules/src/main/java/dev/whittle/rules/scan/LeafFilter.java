@@ -164,7 +164,9 @@ public final class LeafFilter {
     boolean isReversed =
         call.getOperands().size() == 2 && call.getOperands().get(0) instanceof RexLiteral;
     RexNode leaf = withoutWidening(call.getOperands().get(isReversed ? 1 : 0));
-    FieldPath path = FieldPath.of(leaf);
+    // A fine timestamp is compared as the number that holds it.
+    FieldPath path =
+        FieldPath.of(leaf.isA(SqlKind.REINTERPRET) ? ((RexCall) leaf).getOperands().get(0) : leaf);
     if (path == null
         || FieldPath.isNested(leaf.getType())
         || !path.hops().stream().allMatch(Hop.Field.class::isInstance)) {

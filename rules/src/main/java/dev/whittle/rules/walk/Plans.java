@@ -47,6 +47,18 @@ public final class Plans {
     return wanted.test(rel) || rel.getInputs().stream().anyMatch(input -> contains(input, wanted));
   }
 
+  /** As {@link #contains}, and also inside the sub-queries of expressions. */
+  public static boolean containsAnywhere(RelNode plan, Predicate<RelNode> wanted) {
+    boolean[] found = {false};
+    everywhere(
+        plan,
+        rel -> {
+          found[0] |= wanted.test(rel);
+          return rel;
+        });
+    return found[0];
+  }
+
   /** As {@link #bottomUp}, and also inside the sub-queries of expressions. */
   public static RelNode everywhere(RelNode plan, UnaryOperator<RelNode> rewrite) {
     RexShuttle inside = onSubQueries(query -> everywhere(query, rewrite));

@@ -1,5 +1,9 @@
-package dev.whittle.enumerable.match.sql;
+package dev.whittle.enumerable.jdbc;
 
+import dev.whittle.enumerable.time.FineTimes;
+import dev.whittle.enumerable.time.LocalTimes;
+import dev.whittle.rules.scan.ExactTable;
+import dev.whittle.rules.walk.Plans;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,29 +14,37 @@ import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.schema.impl.ViewTable;
-import org.apiguardian.api.API;
 
 /**
- * Gives a view over MATCH_RECOGNIZE its true row type. Calcite types every view with its own
- * validator, which takes a measure for NOT NULL where it can be NULL.
+ * Gives a table its true row type. Calcite types a view with its own validator and the connection's
+ * types, which take a measure for NOT NULL and cut a timestamp. And under {@link ExactTypes}, an
+ * ordinary table may declare digits that it does not hold.
  */
-@API(status = API.Status.INTERNAL)
-public final class MatchViews {
+final class TableTypes {
   private final RelOptTable.ViewExpander expander;
+  private final RexBuilder rex;
   private final Map<List<String>, RelDataType> rowTypes = new HashMap<>();
 
-  public MatchViews(RelOptTable.ViewExpander expander) {
+  TableTypes(RelOptTable.ViewExpander expander, RexBuilder rex) {
+    this.rex = rex;
     this.expander = expander;
   }
 
-  /** Returns the table itself, unless it is such a view. */
-  public RelOptTable retyped(RelOptTable table) {
+  /** Returns the table itself, if its type is true. */
+  RelOptTable retyped(RelOptTable table) {
     ViewTable view = table.unwrap(ViewTable.class);
     RelDataType declared = table.getRowType();
-    if (view == null
-        || !(table instanceof RelOptTableImpl copyable)
-        || declared.getFieldList().stream().allMatch(field -> field.getType().isNullable())) {
+    if (!(table instanceof RelOptTableImpl copyable) || table.unwrap(ExactTable.class) != null) {
+      return table;
+    }
+    if (view == null) {
+      RelDataType held = new FineTimes(rex, new LocalTimes(rex)).coarse(declared);
+      return held.equals(declared) ? table : copyable.copy(held);
+    }
+    if (!isExact()
+        && declared.getFieldList().stream().allMatch(field -> field.getType().isNullable())) {
       return table;
     }
     RelDataType actual = rowTypes.get(table.getQualifiedName());
@@ -43,22 +55,23 @@ public final class MatchViews {
     return actual.equals(declared) ? table : copyable.copy(actual);
   }
 
+  private boolean isExact() {
+    return FineTimes.areExact(rex.getTypeFactory());
+  }
+
   private RelDataType rowType(ViewTable view, RelDataType declared) {
     RelNode plan =
         expander.expandView(declared, view.getViewSql(), view.getSchemaPath(), view.getViewPath())
             .rel;
-    if (!hasMatch(plan)) {
+    if (!isExact() && !Plans.contains(plan, Match.class::isInstance)) {
       return declared;
     }
     RelDataTypeFactory.Builder row = plan.getCluster().getTypeFactory().builder();
     for (RelDataTypeField field : declared.getFieldList()) {
       RelDataType actual = plan.getRowType().getFieldList().get(field.getIndex()).getType();
-      row.add(field).nullable(field.getType().isNullable() || actual.isNullable());
+      row.add(field.getName(), isExact() ? actual : field.getType())
+          .nullable(field.getType().isNullable() || actual.isNullable());
     }
     return row.build();
-  }
-
-  private static boolean hasMatch(RelNode rel) {
-    return rel instanceof Match || rel.getInputs().stream().anyMatch(MatchViews::hasMatch);
   }
 }

@@ -122,7 +122,7 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <argLine>-XX:+UseSerialGC</argLine>
+              <argLine>-XX:+UseSerialGC -XX:-OmitStackTraceInFastThrow</argLine>
               <forkedProcessTimeoutInSeconds>0</forkedProcessTimeoutInSeconds>
             </configuration>
           </plugin>

@@ -114,7 +114,8 @@ final class DiffCommand implements Callable<Integer> {
             files,
             file -> {
               try {
-                return Snapshot.parse(Script.text(file), withCostsAndIds);
+                return Snapshot.parse(
+                    Script.text(file, "a plan may have %d MB at most"), withCostsAndIds);
               } catch (IllegalArgumentException e) {
                 throw new BadInput(file + ": " + e.getMessage());
               }

@@ -60,7 +60,7 @@ public final class Main {
     thread.setUncaughtExceptionHandler(
         (unused, error) -> {
           command.getErr().println("whittle: " + error);
-          System.exit(CommandLine.ExitCode.SOFTWARE);
+          System.exit(CommandLine.ExitCode.USAGE);
         });
     thread.start();
   }

@@ -126,6 +126,9 @@ abstract class ScriptCommand implements Callable<Integer> {
 
   private void attempt(Statement statement, Database database, List<Statement> script) {
     try {
+      if (statement.excess() != null) {
+        throw new BadInput(statement.excess());
+      }
       if (statement.isCreate()) {
         database.create(CreateTable.parse(statement.sql(), database));
       } else if (statement.isUpdate()) {

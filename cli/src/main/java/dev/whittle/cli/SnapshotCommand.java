@@ -116,7 +116,7 @@ final class SnapshotCommand extends ScriptCommand {
             (name, file) -> {
               if (name.endsWith(SUFFIX)
                   && !written.contains(name)
-                  && Script.text(file).startsWith(Snapshot.HEADER)
+                  && Script.text(file, "a plan may have %d MB at most").startsWith(Snapshot.HEADER)
                   && !file.toFile().delete()) {
                 throw new BadInput(file + ": cannot remove the file");
               }

@@ -11,10 +11,13 @@ import java.io.RandomAccessFile;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tests the command on output that cannot be written, and on input that cannot be used. */
 class LimitsTest {
@@ -51,6 +54,39 @@ class LimitsTest {
   @Test
   void aClosedPipeStopsTheQueryQuietly() throws IOException {
     assertEquals(new Outcome(141, "", ""), runWithFailingOutput("Broken pipe"));
+  }
+
+  static Stream<Arguments> tooLarge() {
+    return Stream.of(
+        Arguments.of(
+            "CREATE TABLE x (a " + "ROW(a ".repeat(30) + "INT" + ")".repeat(31),
+            "a ROW may be nested 16 deep"),
+        Arguments.of(
+            "SELECT (".repeat(3_000) + "SELECT 1" + ")".repeat(3_000),
+            "sub-queries may be nested 100 deep"),
+        Arguments.of(
+            "SELECT id" + ", id".repeat(100_000) + " FROM events", "50000 words and signs"));
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @MethodSource("tooLarge")
+  void aStatementPastALimitIsRefusedAndTheNextRuns(String sql, String limit) {
+    Outcome outcome = Outcome.piping(sql + "; VALUES 42", "run");
+    assertTrue(outcome.err().contains(limit), outcome.err());
+    assertTrue(outcome.out().contains("42"), outcome.out());
+  }
+
+  @Test
+  void plansTooLargeToCompareAreNoChange() throws IOException {
+    String plan = "LogicalUnion(all=[true])\n" + "  LogicalTableScan(table=[[T]])\n".repeat(20_000);
+    Outcome outcome =
+        Outcome.of(
+            "diff",
+            Files.writeString(folder.resolve("a.txt"), plan).toString(),
+            Files.writeString(folder.resolve("b.txt"), plan.replace("[T]", "[U]")).toString());
+    assertTrue(
+        outcome.err().contains("b.txt: plans that differ may have 10000 operators"), outcome.err());
+    assertEquals(2, outcome.exitCode());
   }
 
   @Test

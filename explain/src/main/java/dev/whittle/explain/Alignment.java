@@ -1,5 +1,7 @@
 package dev.whittle.explain;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToIntBiFunction;
@@ -7,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Pairs up the elements of two lists, in order, so that the pairs are as alike as can be. */
 final class Alignment {
+  /** Time and memory grow with the product of the lengths. */
+  private static final int MAX_LENGTH = 10_000;
+
   private Alignment() {}
 
   /** An element of each list, or one element that has no partner. */
@@ -14,7 +19,11 @@ final class Alignment {
 
   /** Aligns two lists. Elements whose {@code likeness} is 0 are never paired. */
   static <T> List<Step<T>> of(List<T> before, List<T> after, ToIntBiFunction<T, T> likeness) {
-    int[][] best = bestScores(before, after, likeness);
+    checkArgument(
+        Math.max(before.size(), after.size()) <= MAX_LENGTH,
+        "plans that differ may have %s operators at most, and an operator as many lines",
+        MAX_LENGTH);
+    char[][] best = bestScores(before, after, likeness);
     List<Step<T>> steps = new ArrayList<>();
     int i = 0;
     int j = 0;
@@ -58,13 +67,13 @@ final class Alignment {
   }
 
   /** Returns, at {@code [i][j]}, the best total for the lists from {@code i} and {@code j} on. */
-  private static <T> int[][] bestScores(
+  private static <T> char[][] bestScores(
       List<T> before, List<T> after, ToIntBiFunction<T, T> likeness) {
-    int[][] best = new int[before.size() + 1][after.size() + 1];
+    char[][] best = new char[before.size() + 1][after.size() + 1];
     for (int i = before.size() - 1; i >= 0; i--) {
       for (int j = after.size() - 1; j >= 0; j--) {
         int paired = likeness.applyAsInt(before.get(i), after.get(j)) + best[i + 1][j + 1];
-        best[i][j] = Math.max(paired, Math.max(best[i + 1][j], best[i][j + 1]));
+        best[i][j] = (char) Math.max(paired, Math.max(best[i + 1][j], best[i][j + 1]));
       }
     }
     return best;

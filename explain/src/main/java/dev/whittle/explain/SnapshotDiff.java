@@ -35,7 +35,7 @@ public record SnapshotDiff(
     for (String name : new TreeSet<>(Sets.intersection(before.keySet(), after.keySet()))) {
       PlanNode old = requireNonNull(before.get(name)).asPlan();
       PlanNode now = requireNonNull(after.get(name)).asPlan();
-      PlanDiff diff = old.equals(now) ? null : PlanDiff.between(old, now);
+      PlanDiff diff = old.equals(now) ? null : compare(name, old, now);
       if (diff == null || !diff.hasChanges()) {
         same.add(name);
       } else {
@@ -51,6 +51,14 @@ public record SnapshotDiff(
         sorted(Sets.difference(after.keySet(), before.keySet())),
         sorted(Sets.difference(before.keySet(), after.keySet())),
         sorted(Maps.filterValues(after, Snapshot::hasFailure).keySet()));
+  }
+
+  private static PlanDiff compare(String name, PlanNode old, PlanNode now) {
+    try {
+      return PlanDiff.between(old, now);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(name + ": " + e.getMessage());
+    }
   }
 
   private static List<String> sorted(Set<String> names) {

@@ -40,7 +40,10 @@ public final class Script {
 
   /** Reads a file, or standard input for {@code -}. */
   public static List<Statement> read(Path path, Quoting quoting) {
-    return split(name(path), text(path), quoting);
+    return split(
+        name(path),
+        text(path, "a script may have %d MB at most; give large data as Parquet, with --table"),
+        quoting);
   }
 
   private static String name(Path path) {
@@ -63,18 +66,19 @@ public final class Script {
     }
   }
 
-  /** Returns the text of a file, or of standard input for {@code -}. */
-  public static String text(Path path) {
+  /**
+   * Returns the text of a file, or of standard input for {@code -}.
+   *
+   * @param tooLarge the message for a file past the limit, which it takes in megabytes
+   */
+  @SuppressWarnings("AnnotateFormatMethod") // the caller has no arguments to check
+  public static String text(Path path, String tooLarge) {
     boolean piped = path.toString().equals("-");
     String name = name(path);
     try (InputStream in = piped ? System.in : Files.newInputStream(path)) {
       byte[] bytes = in.readNBytes((MAX_MEGABYTES << 20) + 1);
       if (bytes.length > MAX_MEGABYTES << 20) {
-        throw new BadInput(
-            name
-                + ": a script may have "
-                + MAX_MEGABYTES
-                + " MB at most; give large data as Parquet, with --table");
+        throw new BadInput(name + ": " + tooLarge.formatted(MAX_MEGABYTES));
       }
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
@@ -95,11 +99,13 @@ public final class Script {
     int end = 0;
     int line = 1;
     int counted = 0;
+    Size size = new Size();
     while (token.find()) {
       if (text.charAt(token.start()) != ';') {
         if (token.start("skipped") < 0) {
           start = start < 0 ? token.start() : start;
           end = token.end();
+          size.add(token.group());
         } else {
           // SQL pasted from a page has no-break spaces, which Calcite takes for letters.
           ODD_SPACE
@@ -112,7 +118,8 @@ public final class Script {
         line += (int) text.substring(counted, start).chars().filter(c -> c == '\n').count();
         counted = start;
         int column = start - text.lastIndexOf('\n', start);
-        statements.add(new Statement(file, line, column, sql.substring(start, end)));
+        statements.add(new Statement(file, line, column, sql.substring(start, end), size.excess()));
+        size = new Size();
         start = -1;
       }
     }

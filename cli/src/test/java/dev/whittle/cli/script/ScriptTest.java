@@ -32,14 +32,16 @@ class ScriptTest {
   @Test
   void aNoBreakSpaceIsASpaceOutsideQuotes() {
     assertEquals(
-        List.of(new Statement("f", 1, 2, "VALUES 'a\u00A0b'")),
+        List.of(new Statement("f", 1, 2, "VALUES 'a\u00A0b'", null)),
         Script.split("f", "\u00A0VALUES\u00A0'a\u00A0b'", Quoting.DOUBLE_QUOTE));
   }
 
   @Test
   void aStatementKnowsWhereItStarts() {
     assertEquals(
-        List.of(new Statement("f", 2, 3, "VALUES\n1"), new Statement("f", 4, 9, "VALUES 2")),
+        List.of(
+            new Statement("f", 2, 3, "VALUES\n1", null),
+            new Statement("f", 4, 9, "VALUES 2", null)),
         Script.split(
             "f",
             "\uFEFF-- it's; one\r\n  VALUES\r\n1;;\r\n/* ; */ VALUES 2 -- the end",

@@ -4,6 +4,7 @@ import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.nested.Transparent;
 import dev.whittle.rules.reuse.SharedPlan;
+import dev.whittle.rules.reuse.SubPlans;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +76,13 @@ public class Barrier extends SingleRel implements Transparent {
     if (result instanceof Match && !(result.getInput(0) instanceof Barrier)) {
       return Plans.mapInputs(result, Barrier::above);
     }
+    // Calcite takes an unmarked function of no arguments for a constant, and so would drop it as a
+    // key.
+    if (result instanceof Aggregate
+        && !(result.getInput(0) instanceof Barrier)
+        && Plans.contains(result, Barrier::makesIds)) {
+      return Plans.mapInputs(result, Barrier::above);
+    }
     if (result instanceof Project project
         && project.getProjects().stream().anyMatch(Barrier::stays)) {
       return split(project);
@@ -113,6 +121,14 @@ public class Barrier extends SingleRel implements Transparent {
     }
     RelNode kept = LogicalProject.create(input, List.of(), lower, (List<String>) null, Set.of());
     return project.copy(project.getTraitSet(), above(kept), upper, project.getRowType());
+  }
+
+  private static boolean makesIds(RelNode rel) {
+    return SubPlans.calls(rel).stream()
+        .anyMatch(
+            call ->
+                call.getOperands().isEmpty()
+                    && Stability.onConstants(call.getOperator()) == Stability.PER_ROW);
   }
 
   private static boolean canPushFurther(RelNode rel) {

@@ -95,6 +95,21 @@ public final class Block {
     add(Expressions.while_(condition, nested(body)));
   }
 
+  /** Adds code whose failure is thrown only if {@code matters} then gives true. */
+  public void attempt(Consumer<Block> body, Function<Block, Expression> matters) {
+    ParameterExpression failure = owner.parameter("failure", RuntimeException.class);
+    add(
+        Expressions.tryCatch(
+            nested(body),
+            Expressions.catch_(
+                failure,
+                nested(
+                    failed ->
+                        failed.when(
+                            matters.apply(failed),
+                            sure -> sure.add(Expressions.throw_(failure)))))));
+  }
+
   /** Declares a final local. */
   public ParameterExpression let(String name, Expression value) {
     ParameterExpression local = Expressions.parameter(value.type, owner.name(name));

@@ -13,6 +13,7 @@ import dev.whittle.enumerable.workaround.GroupingConstants;
 import dev.whittle.enumerable.workaround.IntegerSums;
 import dev.whittle.enumerable.workaround.NullableArms;
 import dev.whittle.enumerable.workaround.PaddedFields;
+import dev.whittle.enumerable.workaround.RepeatedSets;
 import dev.whittle.enumerable.workaround.StructComparisons;
 import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.enumerable.workaround.WideLiterals;
@@ -183,6 +184,9 @@ final class WhittleConverter extends SqlToRelConverter {
       ImmutableBitSet keys,
       ImmutableList<ImmutableBitSet> sets,
       List<AggregateCall> calls) {
-    return GroupingConstants.retype(super.createAggregate(blackboard, keys, sets, calls), calls);
+    RelNode repeated = RepeatedSets.aggregate(blackboard.root(), keys, sets, calls);
+    return repeated != null
+        ? repeated
+        : GroupingConstants.retype(super.createAggregate(blackboard, keys, sets, calls), calls);
   }
 }

@@ -105,21 +105,10 @@ public abstract class CompiledJoin extends Join implements EnumerableRel {
         limits);
   }
 
-  /**
-   * Implements a join that {@link #supports} by hashing.
-   *
-   * @param waitsForLeft whether the right side runs only once the left has given a row
-   */
-  public static Join hash(
-      Join join, RelNode left, RelNode right, boolean waitsForLeft, ReusePolicy policy) {
+  /** Implements a join that {@link #supports} by hashing. */
+  public static Join hash(Join join, RelNode left, RelNode right, ReusePolicy policy) {
     return new CompiledHashJoin(
-        join.getTraitSet(),
-        left,
-        right,
-        join.getCondition(),
-        join.getJoinType(),
-        policy,
-        waitsForLeft);
+        join.getTraitSet(), left, right, join.getCondition(), join.getJoinType(), policy);
   }
 
   final ReusePolicy policy() {
@@ -136,7 +125,6 @@ public abstract class CompiledJoin extends Join implements EnumerableRel {
   }
 
   static final class CompiledHashJoin extends CompiledJoin {
-    private final boolean waitsForLeft;
 
     private CompiledHashJoin(
         RelTraitSet traits,
@@ -144,14 +132,8 @@ public abstract class CompiledJoin extends Join implements EnumerableRel {
         RelNode right,
         RexNode condition,
         JoinRelType type,
-        ReusePolicy policy,
-        boolean waitsForLeft) {
+        ReusePolicy policy) {
       super(traits, left, right, condition, type, policy, HeldLimits.DEFAULT);
-      this.waitsForLeft = waitsForLeft;
-    }
-
-    boolean waitsForLeft() {
-      return waitsForLeft;
     }
 
     @Override
@@ -162,7 +144,7 @@ public abstract class CompiledJoin extends Join implements EnumerableRel {
         RelNode right,
         JoinRelType type,
         boolean isSemiJoinDone) {
-      return new CompiledHashJoin(traits, left, right, condition, type, policy(), waitsForLeft);
+      return new CompiledHashJoin(traits, left, right, condition, type, policy());
     }
   }
 

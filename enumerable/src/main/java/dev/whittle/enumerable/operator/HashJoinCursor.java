@@ -25,14 +25,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class HashJoinCursor extends JoinCursor {
   private final JoinInfo keys;
-  private final boolean waitsForLeft;
+  private final Value leftHash;
   private final Expression table;
   private @Nullable Expression build;
 
   HashJoinCursor(CompiledJoin.CompiledHashJoin join, FusedLoop loop) {
     super(join, join.analyzeCondition().nonEquiConditions, loop);
     this.keys = join.analyzeCondition();
-    this.waitsForLeft = join.waitsForLeft();
+    this.leftHash =
+        new Value(
+            loop.owner.field("hash", long.class), loop.owner.field("hashIsNull", boolean.class));
     this.table = loop.owner.field("table", JoinTable.class);
     for (IntPair key : keys.pairs()) {
       Stream.of(left.columns().get(key.source))
@@ -47,9 +49,21 @@ final class HashJoinCursor extends JoinCursor {
   @Override
   void openRight(Block block) {
     block.assign(table, Value.NULL);
-    if (!waitsForLeft) {
-      holdAll(block);
-    }
+  }
+
+  @Override
+  Expression hasRight(Block block) {
+    holdAll(block);
+    return join.getJoinType().generatesNullsOnLeft()
+        ? Expressions.greaterThan(right.end, Expressions.constant(1))
+        : Expressions.call(table, "listsAnyRow");
+  }
+
+  @Override
+  void readKeys(Block block) {
+    Value hash = hash(left.columns(), keys.leftKeys, block);
+    block.assign(leftHash.java(), hash.java());
+    block.assign(leftHash.isNull(), hash.isNull());
   }
 
   @Override
@@ -59,14 +73,13 @@ final class HashJoinCursor extends JoinCursor {
 
   @Override
   void firstCandidate(Block block) {
-    if (waitsForLeft) {
-      holdAll(block);
-    }
-    Value hash = hash(left.columns(), keys.leftKeys, block);
+    holdAll(block);
     block.assign(
         candidate,
         Expressions.condition(
-            hash.isNull(), Expressions.constant(0), Expressions.call(table, "first", hash.java())));
+            leftHash.isNull(),
+            Expressions.constant(0),
+            Expressions.call(table, "first", leftHash.java())));
   }
 
   @Override

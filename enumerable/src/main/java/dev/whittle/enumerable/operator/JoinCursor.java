@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Goes through the pairs of a join, in Calcite's order: for each left row its right rows, and at
  * the end the right rows that found none.
  *
+ * <p>The right side runs only once the left has a row, and a failure of the left counts only if the
+ * right has one. So which side the planner has put where does not decide whether a query fails.
+ *
  * <p>A subclass says which right rows are candidates for a left one.
  */
 abstract class JoinCursor implements Cursor {
@@ -35,6 +38,7 @@ abstract class JoinCursor implements Cursor {
 
   private final Level leftLevel;
   private final Expression hasLeft;
+  private final Expression isLeftOpen;
   private final Expression isUnmatched;
   private final List<Expr> row = new ArrayList<>();
   private final @Nullable Expr condition;
@@ -52,6 +56,7 @@ abstract class JoinCursor implements Cursor {
         new RightSide(rightInput, join.getRight().getRowType(), type.generatesNullsOnRight(), loop);
     this.candidate = loop.owner.field("candidate", int.class);
     this.hasLeft = loop.owner.field("hasLeft", boolean.class);
+    this.isLeftOpen = loop.owner.field("isLeftOpen", boolean.class);
     this.isUnmatched = loop.owner.field("isUnmatched", boolean.class);
     left.columns()
         .forEach(
@@ -83,6 +88,9 @@ abstract class JoinCursor implements Cursor {
   /** Adds the code that starts the right side afresh. */
   abstract void openRight(Block block);
 
+  /** Adds the code that computes what the join needs of each left row. */
+  void readKeys(Block block) {}
+
   /** Adds the code that sets {@link #candidate} for a new left row. */
   abstract void firstCandidate(Block block);
 
@@ -94,6 +102,9 @@ abstract class JoinCursor implements Cursor {
    * join is has the left one's keys.
    */
   abstract Expression takeCandidate(Block block);
+
+  /** Adds the code that finds out whether the right side has a row. */
+  abstract Expression hasRight(Block block);
 
   /** Adds the code that holds the rest of the right side. */
   abstract void holdAll(Block block);
@@ -115,7 +126,7 @@ abstract class JoinCursor implements Cursor {
           body.assign(isUnmatched, Value.FALSE);
           body.assign(hasLeft, Value.TRUE);
           openRight(body);
-          body.run(left.cursor().open());
+          body.assign(isLeftOpen, Value.FALSE);
         });
   }
 
@@ -162,13 +173,35 @@ abstract class JoinCursor implements Cursor {
   }
 
   private Expression nextLeft(Block block) {
+    Block keys = loop.owner.body();
+    readKeys(keys);
     Block found = loop.owner.body();
     found.assign(isUnmatched, Value.TRUE);
     firstCandidate(found);
     Expression start = loop.owner.method("startLeft", void.class, List.of(), found);
     block.increment(leftLevel.counter());
+    Expression isFound = block.variable("isFound", boolean.class);
+    block.attempt(
+        read -> {
+          read.when(
+              Expressions.not(isLeftOpen),
+              first -> {
+                first.assign(isLeftOpen, Value.TRUE);
+                first.run(left.cursor().open());
+              });
+          read.when(
+              loop.next(left),
+              row -> {
+                row.run(loop.owner.method("readKeys", void.class, List.of(), keys));
+                row.assign(isFound, Value.TRUE);
+              });
+        },
+        failed ->
+            join.getJoinType().generatesNullsOnRight() || join.getJoinType() == JoinRelType.ANTI
+                ? Value.TRUE
+                : hasRight(failed));
     block.when(
-        loop.next(left),
+        isFound,
         next -> {
           next.run(start);
           next.returns(Value.TRUE);

@@ -75,6 +75,12 @@ final class LoopJoinCursor extends JoinCursor {
   }
 
   @Override
+  Expression hasRight(Block block) {
+    firstCandidate(block);
+    return hasCandidate();
+  }
+
+  @Override
   void holdAll(Block block) {
     block.when(Expressions.not(isOpen), closed -> closed.run(requireNonNull(start)));
     block.loop(requireNonNull(more), each -> {});

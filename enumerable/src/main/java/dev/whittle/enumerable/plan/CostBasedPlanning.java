@@ -74,7 +74,7 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
       rules.add(Matches.toEnumerable(choice.policy(), limits));
       takeOverAggregates(rules);
       IntegerSums.keepAverages(rules);
-      EmptyTotals.keep(rules);
+      EmptyTotals.keep(rules, rel);
       views.forEach(planner::addMaterialization);
       lattices.forEach(planner::addLattice);
       planner.setRoot(rel);

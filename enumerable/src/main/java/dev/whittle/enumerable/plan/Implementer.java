@@ -12,7 +12,6 @@ import dev.whittle.enumerable.workaround.AsofJoins;
 import dev.whittle.enumerable.workaround.DistinctWindows;
 import dev.whittle.enumerable.workaround.EmptyTotals;
 import dev.whittle.enumerable.workaround.IntegerSums;
-import dev.whittle.enumerable.workaround.LoopJoins;
 import dev.whittle.enumerable.workaround.NullWindowArguments;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
@@ -90,7 +89,8 @@ final class Implementer {
     RelNode compiled =
         marks
             ? new Joins(rules.policy(), limits).compile(shareSubPlans(implemented), needsOrder)
-            : implemented;
+            : new Joins(rules.policy().withCosts(call -> 0), new HeldLimits(0, limits.spoolBytes()))
+                .compile(implemented, needsOrder);
     return CompiledSharedPlan.scoped(compiled, limits);
   }
 
@@ -219,7 +219,7 @@ final class Implementer {
     if (rel instanceof LogicalValues values) {
       return EnumerableValues.create(values.getCluster(), values.getRowType(), values.getTuples());
     }
-    return AsofJoins.mend(marks ? rel : LoopJoins.mend(rel));
+    return AsofJoins.mend(rel);
   }
 
   private RelNode aggregate(Aggregate aggregate) {

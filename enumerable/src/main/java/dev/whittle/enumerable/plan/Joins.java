@@ -80,8 +80,7 @@ record Joins(ReusePolicy policy, HeldLimits limits) {
       return CompiledJoin.loop(join, policy, limits);
     }
     if (join instanceof EnumerableHashJoin) {
-      return CompiledJoin.hash(
-          join, join.getLeft(), join.getRight(), !join.getJoinType().projectsRight(), policy);
+      return CompiledJoin.hash(join, join.getLeft(), join.getRight(), policy);
     }
     // Hashing holds less than the sort of the right side did, and gives the pairs in the left
     // side's order. But it reads that side to its end.
@@ -94,7 +93,6 @@ record Joins(ReusePolicy policy, HeldLimits limits) {
           join,
           sorts ? join.getLeft() : join.getLeft().getInput(0),
           keyed(join) ? join.getRight().getInput(0) : join.getRight(),
-          /* waitsForLeft= */ true,
           policy);
     }
     return join;

@@ -51,6 +51,10 @@ public final class JoinTable {
     return (int) (hash + (((hash >>> bits) * GOLDEN_RATIO) >>> Integer.SIZE)) & (first.length - 1);
   }
 
+  public boolean listsAnyRow() {
+    return Arrays.stream(first).anyMatch(row -> row != 0);
+  }
+
   public int first(long hash) {
     return from(first[bucket(hash)], hash);
   }

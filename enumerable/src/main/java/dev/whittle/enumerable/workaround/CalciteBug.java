@@ -1,6 +1,5 @@
 package dev.whittle.enumerable.workaround;
 
-
 /**
  * The faults of Calcite that the driver steers around, each in one class of this package. A test
  * shows each on stock Calcite, and so fails when an upgrade lets the class go.
@@ -39,6 +38,9 @@ enum CalciteBug {
   PADDED_FIELD_IS_NOT_NULL(PaddedFields.class, "1.42.0"),
   /** A match of REGEXP_EXTRACT_ALL is typed as long as its text. */
   REGEXP_MATCH_IS_PADDED(RegexpMatches.class, "1.42.0"),
+  /** GROUPING SETS with both an empty and a repeated set are mistyped. */
+  REPEATED_SET_IS_MISTYPED(RepeatedSets.class, "1.42.0"),
+
   /** A comparison of structs goes by identity, or does not compile. */
   STRUCT_COMPARISON_FAILS(StructComparisons.class, "1.42.0"),
 

@@ -13,9 +13,11 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AsofJoin;
 import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.metadata.RelMdUtil;
 import org.apache.calcite.rel.type.RelDataType;
@@ -42,8 +44,10 @@ import org.apiguardian.api.API;
  *   <li>Over an UNNEST, it drops a Correlate and keeps a read of its variable.
  *   <li>Where it moves a call from the right of a Correlate to the left, it loses the plain reads
  *       beside it.
+ *   <li>It takes a field of a struct for one of the outer row, and fails an assertion.
  *   <li>It takes an ASOF join for a plain one.
- *   <li>In an inner Correlate, it loses the row that an Aggregate gives for no input.
+ *   <li>In an inner Correlate, or under HAVING or a set operation, it loses the row that an
+ *       Aggregate gives for no input.
  *   <li>If both sides of an inner join read the outer row, it pairs the rows of different ones.
  * </ul>
  */
@@ -62,14 +66,20 @@ public final class Decorrelation {
 
   /** Returns the decorrelated plan, or the original where only that is right. */
   public static RelNode run(RelNode plan, UnaryOperator<RelNode> decorrelator) {
-    if (Plans.contains(plan, rel -> rel instanceof AsofJoin || mixesOuterRows(rel))) {
+    if (Plans.contains(
+        plan, rel -> rel instanceof AsofJoin || mixesOuterRows(rel) || losesTotal(rel))) {
       return plan;
     }
     RelNode guarded =
         Plans.contains(plan, Correlate.class::isInstance)
             ? Plans.bottomUp(plan, Decorrelation::protect)
             : plan;
-    RelNode result = decorrelator.apply(guarded);
+    RelNode result;
+    try {
+      result = decorrelator.apply(guarded);
+    } catch (AssertionError e) {
+      return plan;
+    }
     if (result.equals(guarded)) {
       return plan;
     }
@@ -85,6 +95,18 @@ public final class Decorrelation {
         && !Collections.disjoint(
             RelOptUtil.getVariablesUsed(join.getLeft()),
             RelOptUtil.getVariablesUsed(join.getRight()));
+  }
+
+  private static boolean losesTotal(RelNode rel) {
+    return rel instanceof Correlate correlate
+        && Plans.contains(
+            correlate.getRight(),
+            inner ->
+                (inner instanceof SetOp
+                        || (inner instanceof Filter
+                            && correlate.getJoinType() == JoinRelType.INNER))
+                    && inner.getInputs().stream()
+                        .anyMatch(input -> isTotal(input) && !isUncorrelated(input)));
   }
 
   private static boolean hasStaleRead(RelNode rel) {

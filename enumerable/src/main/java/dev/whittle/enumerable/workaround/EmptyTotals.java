@@ -2,9 +2,11 @@ package dev.whittle.enumerable.workaround;
 
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rules.program.BorrowedPlanner;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.adapter.enumerable.EnumerableAggregate;
 import org.apache.calcite.adapter.enumerable.EnumerableCalc;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -17,6 +19,7 @@ import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.BiRel;
 import org.apache.calcite.rel.InvalidRelException;
@@ -24,6 +27,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.rules.PruneEmptyRules;
@@ -37,8 +43,9 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apiguardian.api.API;
 
 /**
- * Calcite's Aggregate gives a ROLLUP no row for no input, and two rules assume so. One drops it
- * over an input that is known to be empty, and one pushes a constant condition below it.
+ * Calcite's Aggregate gives a ROLLUP no row for no input, and rules assume so. One drops it over an
+ * input that is known to be empty, and one pushes a constant condition below it. A third takes a
+ * join with an unread total for a test of whether its input has a row.
  */
 @API(status = API.Status.INTERNAL)
 public final class EmptyTotals {
@@ -141,9 +148,32 @@ public final class EmptyTotals {
     }
   }
 
-  public static void keep(BorrowedPlanner planner) {
+  public static void keep(BorrowedPlanner planner, RelNode plan) {
     planner.replace(PruneEmptyRules.AGGREGATE_INSTANCE, PRUNE);
     planner.replace(CoreRules.FILTER_AGGREGATE_TRANSPOSE, TRANSPOSE);
+    if (Plans.contains(plan, rel -> rel instanceof Aggregate total && total.hasEmptyGroup())) {
+      planner.replace(
+          CoreRules.PROJECT_TO_SEMI_JOIN,
+          CoreRules.PROJECT_TO_SEMI_JOIN
+              .config
+              .withOperandSupplier(
+                  b -> b.operand(Project.class).oneInput(EmptyTotals::joinWithGroups))
+              .toRule());
+      planner.replace(
+          CoreRules.JOIN_TO_SEMI_JOIN,
+          CoreRules.JOIN_TO_SEMI_JOIN
+              .config
+              .withOperandSupplier(EmptyTotals::joinWithGroups)
+              .toRule());
+    }
+  }
+
+  private static RelRule.Done joinWithGroups(RelRule.OperandBuilder b) {
+    return b.operand(Join.class)
+        .predicate(join -> Set.of(JoinRelType.INNER, JoinRelType.LEFT).contains(join.getJoinType()))
+        .inputs(
+            left -> left.operand(RelNode.class).anyInputs(),
+            right -> right.operand(Aggregate.class).predicate(EmptyTotals::hasNoTotal).anyInputs());
   }
 
   private static boolean hasNoTotal(Aggregate aggregate) {

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import org.apache.calcite.adapter.enumerable.EnumerableCalc;
+import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRules;
 import org.apache.calcite.adapter.enumerable.EnumerableWindow;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.convert.ConverterRule;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalWindow;
@@ -61,9 +63,15 @@ public final class NullWindowArguments {
       List<RexLiteral> constants,
       RelDataType row,
       List<Window.Group> groups) {
+    // The rule cannot read the traits of an input that has several orders.
+    RelNode unordered =
+        new SingleRel(
+            like.getCluster(),
+            like.getCluster().traitSetOf(EnumerableConvention.INSTANCE),
+            input) {};
     RelNode logical =
         LogicalWindow.create(
-            like.getTraitSet().replace(Convention.NONE), input, constants, row, groups);
+            like.getCluster().traitSetOf(Convention.NONE), unordered, constants, row, groups);
     return requireNonNull(((ConverterRule) EnumerableRules.ENUMERABLE_WINDOW_RULE).convert(logical))
         .copy(like.getTraitSet(), List.of(input));
   }

@@ -11,6 +11,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apiguardian.api.API;
@@ -55,7 +56,12 @@ public final class NullableArms {
     for (int arm = 1; arm < operands.size(); arm += 2) {
       operands.set(arm, keepNull(operands.get(arm)));
     }
-    if (operands.equals(caseWhen.getOperands())) {
+    // With equal arms the CASE would go, and Calcite would then print a cast integer without its
+    // point.
+    if (operands.equals(caseWhen.getOperands())
+        || (SqlTypeUtil.isApproximateNumeric(node.getType())
+            && operands.size() == 3
+            && operands.get(1).equals(operands.get(2)))) {
       return node;
     }
     // Typed NOT NULL, a comparison that the planner moves into an arm would be taken for NOT NULL

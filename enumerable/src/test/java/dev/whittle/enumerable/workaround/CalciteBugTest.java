@@ -105,6 +105,10 @@ class CalciteBugTest {
               "SELECT s FROM (VALUES ('ba'), ('dc')) AS v(s) WHERE REGEXP_EXTRACT_ALL(s, '[a-z]')[1] = 'b'",
               "ba");
       case INTEGER_SUM_WRAPS -> new Sample("SELECT AVG(2000000000 + z) FROM t", "2000000000");
+      case REPEATED_SET_IS_MISTYPED ->
+          new Sample(
+              "SELECT z, MAX(a), GROUP_ID() FROM t GROUP BY GROUPING SETS ((z), (), (z))",
+              "0, 100, 0; 0, 100, 1; null, 100, 0");
       case STRUCT_COMPARISON_FAILS ->
           new Sample("SELECT l.id, r.id FROM n AS l JOIN n AS r ON l.r = r.r", "1, 1; 3, 3");
       case STRUCT_KEYS_ARE_ALL_DISTINCT ->

@@ -9,6 +9,7 @@ enum Finding {
   BOTH_FAIL("both fail, with the same kind of error", false),
   FUNCTION_FAILS(
       "a function throws, stock has a fault of its own, and all is right without the throw", false),
+  CALCITE_FAILS_TWICE("stock fails inside Calcite, and Calcite's planner fails on ours", false),
   NONE_RUNS("both fail, in different ways, and DuckDB cannot run it", false),
   STOCK_FAILS("stock fails, and DuckDB gives our rows", false),
   STOCK_WRONG("stock gives other rows, and DuckDB gives ours", false),

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
-import org.apache.calcite.adapter.enumerable.EnumerableHashJoin;
+import org.apache.calcite.adapter.enumerable.EnumerableNestedLoopJoin;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
@@ -92,7 +92,9 @@ class NestedPropertyTest {
   }
 
   private static boolean holdsRowsOf(RelNode rel, RelNode input) {
-    if (rel instanceof EnumerableHashJoin join && join.isSemiJoin()) {
+    if (rel instanceof Join join
+        && !(join instanceof EnumerableNestedLoopJoin)
+        && join.isSemiJoin()) {
       // Of its right side, a semi join on equal keys holds only the keys.
       return !(input.equals(join.getRight()) && join.analyzeCondition().isEqui());
     }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.apache.calcite.runtime.CalciteContextException;
 
 /**
  * What one engine made of a statement.
@@ -99,6 +100,21 @@ record Outcome(
     return !ran()
         && Stream.of(cause().getStackTrace())
             .anyMatch(frame -> frame.getClassName().equals(Traced.class.getName()));
+  }
+
+  boolean failedInCalcite() {
+    return !failedInFunction() && !failedWith(CalciteContextException.class);
+  }
+
+  /**
+   * Returns whether the error is raised while Calcite's converter, trimmer or one of its rules is
+   * at work.
+   */
+  boolean failedInPlanner() {
+    return Stream.of(cause().getStackTrace())
+        .map(StackTraceElement::getClassName)
+        .takeWhile(name -> !name.startsWith("dev.whittle"))
+        .anyMatch(name -> name.matches("org.apache.calcite.(sql2rel|rel.rules).*"));
   }
 
   boolean failedWith(Class<? extends Throwable> cause) {

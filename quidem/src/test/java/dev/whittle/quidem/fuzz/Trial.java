@@ -33,15 +33,23 @@ record Trial(Sql sql, List<String> disabled) {
     if (!ours.hasRowsOf(stock)) {
       return judgeRows(ours, stock, engines);
     }
-    Outcome duckDb = engines.duckDb(sql);
-    return duckDb.ran() && !ours.hasRowsOf(duckDb)
+    Outcome oracle = oracle(engines);
+    return oracle.ran() && !ours.hasRowsOf(oracle)
         ? Finding.BOTH_WRONG
         : new CallJudge(this, engines, stock).judgeCalls(ours);
   }
 
+  /** In a lateral set operation, DuckDB loses the row that an aggregate gives for no input. */
+  private Outcome oracle(Engines engines) {
+    return sql.marked()
+            .matches("(?s).* LATERAL \\(SELECT CAST.* (EXCEPT|UNION|UNION ALL) SELECT .*")
+        ? engines.whittleAlone(sql, List.of())
+        : engines.duckDb(sql);
+  }
+
   /** Judges rows that stock does not give. */
   private Finding judgeRows(Outcome ours, Outcome stock, Engines engines) {
-    Outcome duckDb = engines.duckDb(sql);
+    Outcome duckDb = oracle(engines);
     if (ours.hasRowsOf(duckDb)) {
       return stock.ran() ? Finding.STOCK_WRONG : Finding.STOCK_FAILS;
     }
@@ -74,10 +82,7 @@ record Trial(Sql sql, List<String> disabled) {
         && engines.duckDb(sql).toString().contains("out of range")) {
       return Finding.SUM_TOO_LARGE;
     }
-    if (stock.ran()) {
-      return Finding.NEW_ERROR;
-    }
-    if (ours.kindOfError().equals(stock.kindOfError())) {
+    if (!stock.ran() && ours.kindOfError().equals(stock.kindOfError())) {
       return Finding.BOTH_FAIL;
     }
     if (ours.failedInFunction()) {
@@ -85,9 +90,28 @@ record Trial(Sql sql, List<String> disabled) {
       // does not.
       Trial safe = new Trial(new Sql(sql.marked().replace("RISKY(", "SEEN(")), disabled);
       Finding finding = safe.judge(engines);
-      return finding.isFailure ? finding : Finding.FUNCTION_FAILS;
+      boolean isStockAtFault =
+          !stock.ran()
+              || finding == Finding.STOCK_WRONG
+              || finding == Finding.STOCK_FAILS
+              || failsOnLostTotal(engines);
+      return finding.isFailure
+          ? finding
+          : isStockAtFault ? Finding.FUNCTION_FAILS : Finding.NEW_ERROR;
+    }
+    if (stock.ran()) {
+      return Finding.NEW_ERROR;
+    }
+    if (ours.failedInPlanner() && stock.failedInCalcite()) {
+      return Finding.CALCITE_FAILS_TWICE;
     }
     return engines.duckDb(sql).ran() ? Finding.OTHER_ERROR : Finding.NONE_RUNS;
+  }
+
+  /** Stock gives a ROLLUP of no input no row, and so may skip all that is joined to it. */
+  private boolean failsOnLostTotal(Engines engines) {
+    return sql.marked().matches("(?s).*(ROLLUP|CUBE|\\(\\), ).*")
+        && engines.literalWithOurTypes(sql).failedInFunction();
   }
 
   /** Runs the statement again, and says what each engine gave. */

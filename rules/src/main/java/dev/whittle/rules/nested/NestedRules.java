@@ -53,7 +53,10 @@ public final class NestedRules {
   public static RelNode prune(RelNode rel, Predicate<RelOptRule> enabled) {
     List<RelOptRule> rules = all().stream().filter(enabled).toList();
 
-    return prune(rel, rules);
+    RelNode pruned = prune(rel, rules);
+    RelNode shared =
+        rules.contains(PROJECT_TRANSPOSE) ? SharedLeaves.narrow(pruned, PROJECT_TRANSPOSE) : pruned;
+    return shared.equals(pruned) ? pruned : prune(shared, enabled);
   }
 
   private static RelNode prune(RelNode rel, List<RelOptRule> rules) {

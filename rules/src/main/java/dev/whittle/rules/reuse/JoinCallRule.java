@@ -203,6 +203,7 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
       RelBuilder b = RelFactories.LOGICAL_BUILDER.create(join.getCluster(), null);
       b.push(input)
           .push(other())
+          .project(List.of(b.literal(0)), List.of("DUMMY"))
           .limit(0, 1)
           .aggregate(b.groupKey(), b.countStar("$rows"))
           .join(JoinRelType.INNER);

@@ -41,7 +41,7 @@ public final class SubPlans {
   private SubPlans() {}
 
   /** Returns the calls of one operator. */
-  static List<RexCall> calls(RelNode rel) {
+  public static List<RexCall> calls(RelNode rel) {
     List<RexNode> nodes = new ArrayList<>();
     if (rel instanceof Calc calc) {
       nodes.addAll(calc.getProgram().getExprList());

@@ -1,0 +1,76 @@
+package dev.whittle.rules.nested;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.reuse.SharedPlan;
+import dev.whittle.rules.walk.Plans;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.rel.RelNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes leaves into the places of a {@link SharedPlan}. They must keep equal rows, so each gives
+ * what any of them is asked for, and no rule that sees one place can do it.
+ */
+final class SharedLeaves {
+  private SharedLeaves() {}
+
+  static RelNode narrow(RelNode plan, RelOptRule rule) {
+    Map<String, PathSet> demands = new HashMap<>();
+    Multiset<String> unseen = HashMultiset.create();
+    Plans.everywhere(
+        plan,
+        rel -> {
+          ReaderChain chain = chain(rel);
+          PathSet demand = chain == null ? null : chain.demand();
+          if (rel instanceof SharedPlan place) {
+            unseen.add(place.key());
+          } else if (chain != null && demand != null) {
+            unseen.remove(key(chain));
+            demands.merge(key(chain), demand, PathSet::union);
+          }
+          return rel;
+        });
+    demands.keySet().removeAll(unseen.elementSet());
+    return demands.isEmpty()
+        ? plan
+        : Plans.everywhere(
+            plan,
+            rel -> {
+              ReaderChain chain = chain(rel);
+              PathSet demand = chain == null ? null : demands.get(key(chain));
+              if (chain == null || demand == null) {
+                return rel;
+              }
+              RelNode place = chain.source();
+              Narrowed leaves =
+                  Narrowed.toLeaves(
+                      rule, place, place.getInput(0), demand, (operator, struct) -> null);
+              return leaves == null
+                  ? rel
+                  : chain.rebuild(
+                      new Narrowed(
+                          new SharedPlan(
+                              leaves.rel().getTraitSet().simplify(), leaves.rel(), key(chain)),
+                          leaves.layout()),
+                      Operators.logical());
+            });
+  }
+
+  private static @Nullable ReaderChain chain(RelNode top) {
+    ReaderChain chain =
+        ReaderChain.endsRow(top) && top.getConvention() == Convention.NONE
+            ? ReaderChain.from(top)
+            : null;
+    return chain != null && chain.source() instanceof SharedPlan ? chain : null;
+  }
+
+  private static String key(ReaderChain chain) {
+    return ((SharedPlan) chain.source()).key();
+  }
+}

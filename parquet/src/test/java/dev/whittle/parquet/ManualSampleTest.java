@@ -17,9 +17,7 @@ class ManualSampleTest {
   void addsAFileToAConnection(@TempDir Path folder) throws Exception {
     Engines.write(folder.resolve("orders.parquet"), "SELECT {'city': 'Lima'} AS ship", "");
 
-    Connection connection =
-        DriverManager.getConnection(
-            "jdbc:whittle:lex=JAVA;typeSystem=dev.whittle.parquet.WideDecimals");
+    Connection connection = DriverManager.getConnection("jdbc:whittle:lex=JAVA");
     SchemaPlus schema = connection.unwrap(CalciteConnection.class).getRootSchema();
     schema.add("orders", ParquetTable.open(folder.resolve("orders.parquet")));
 

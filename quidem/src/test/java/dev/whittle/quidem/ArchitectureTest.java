@@ -86,12 +86,13 @@ class ArchitectureTest {
     enumerable.codegen       | runtime
     enumerable.operator      | codegen runtime
     enumerable.barrier       | operator
+    enumerable.time          | barrier runtime
     enumerable.workaround    | barrier runtime
     enumerable.match.nfa     |
     enumerable.match.runtime | match.nfa runtime
     enumerable.match.sql     |
     enumerable.match         | match.nfa match.runtime codegen runtime
-    enumerable.plan          | barrier workaround operator runtime match match.nfa
+    enumerable.plan          | barrier time workaround codegen operator runtime match match.nfa
     cli.report               |
     cli.script               | report
     cli.engine               | script

@@ -34,6 +34,7 @@ import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.calcite.tools.Planner;
 import org.apache.calcite.tools.RelBuilder;
@@ -115,6 +116,8 @@ class EmbeddingTest {
         Frameworks.getPlanner(
             Frameworks.newConfigBuilder()
                 .defaultSchema(schema)
+                .sqlToRelConverterConfig(
+                    SqlToRelConverter.config().addRelBuilderConfigTransform(b -> b.withBloat(-1)))
                 .programs(CompiledPrograms.standard(ReusePolicy.DEFAULT))
                 .build());
     RelNode logical = planner.rel(planner.validate(planner.parse(sql))).project();

@@ -118,7 +118,11 @@ public final class WhittlePlanners {
                   catalog,
                   cluster,
                   config.getConvertletTable(),
-                  config.getSqlToRelConverterConfig())
+                  // A merge of Projects would copy a non-deterministic call, or lose the
+                  // column that a correlated sub-query reads.
+                  config
+                      .getSqlToRelConverterConfig()
+                      .addRelBuilderConfigTransform(builder -> builder.withBloat(-1)))
               .convertQuery(query, true, true);
         },
         config);

@@ -26,6 +26,7 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.rules.PruneEmptyRules;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -52,6 +53,13 @@ public class Barrier extends SingleRel implements Transparent {
             RelTraitSet traits = barrier.getTraitSet().replace(EnumerableConvention.INSTANCE);
             return new Physical(traits, RelOptRule.convert(barrier.getInput(), traits));
           });
+
+  /** With no rows, there is no call to protect. */
+  public static final RelOptRule PRUNE_EMPTY =
+      PruneEmptyRules.RemoveEmptySingleRule.RemoveEmptySingleRuleConfig.PROJECT
+          .withOperandFor(Barrier.class, barrier -> true)
+          .withDescription("PruneEmptyBarrier")
+          .toRule();
 
   protected Barrier(RelTraitSet traits, RelNode input) {
     super(input.getCluster(), traits, input);

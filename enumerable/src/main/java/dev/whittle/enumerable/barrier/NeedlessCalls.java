@@ -3,6 +3,7 @@ package dev.whittle.enumerable.barrier;
 import dev.whittle.rex.RexTrees;
 import java.util.List;
 import org.apache.calcite.plan.RelOptPredicateList;
+import org.apache.calcite.rel.rules.ReduceExpressionsRule;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLambda;
@@ -50,7 +51,8 @@ final class NeedlessCalls extends RexShuttle {
     }
     RexNode simple =
         unknownAs == RexUnknownAs.FALSE
-            ? simplify.simplifyUnknownAsFalse(node)
+            ? simplify.simplifyUnknownAsFalse(
+                node.accept(RexTrees.onCalls(ReduceExpressionsRule::pushPredicateIntoCase)))
             : simplify.simplifyPreservingType(node);
     return userCalls(List.of(simple)) < calls
             && (unknownAs == RexUnknownAs.FALSE || simple.getType().equals(node.getType()))

@@ -1,6 +1,5 @@
 package dev.whittle.enumerable.codegen;
 
-import dev.whittle.enumerable.workaround.IntegerSums;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;

@@ -133,6 +133,10 @@ public final class Translator {
   Value call(Expr call, List<@Nullable Value> operands, Block block) {
 
     Value first = operands.isEmpty() ? null : operands.get(0);
+    if (call.kind() == SqlKind.FIELD_ACCESS
+        && RexLiteral.isNullLiteral(call.operands().get(0).template())) {
+      return new Value(Value.NULL, Value.TRUE);
+    }
     if (first != null && keepsNestedValue(call)) {
       return first;
     }

@@ -125,7 +125,7 @@ record JdbcTimes(Supplier<TimeZone> zone) {
     }
     Instant held =
         isInstant ? instant : LocalDateTime.ofInstant(instant, where).toInstant(ZoneOffset.UTC);
-    int nanos = held.getNano() % 1_000_000;
+    int nanos = held.get(ChronoField.NANO_OF_SECOND) % 1_000_000;
     statement.setObject(
         index,
         nanos == 0 || all.getPrecision(index) <= 3
@@ -134,6 +134,7 @@ record JdbcTimes(Supplier<TimeZone> zone) {
     return true;
   }
 
+  @SuppressWarnings("JavaUtilDate") // JDBC's Date and Time refuse toInstant.
   private static @Nullable Instant instant(@Nullable Object value, ZoneId zone)
       throws SQLException {
     if (value instanceof String text) {

@@ -1,6 +1,6 @@
 package dev.whittle.enumerable.operator;
 
-import dev.whittle.enumerable.workaround.IntegerSums;
+import dev.whittle.enumerable.codegen.IntegerSums;
 import java.util.List;
 import org.apache.calcite.adapter.enumerable.AggImplementor;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;

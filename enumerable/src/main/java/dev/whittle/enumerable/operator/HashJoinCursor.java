@@ -27,6 +27,7 @@ final class HashJoinCursor extends JoinCursor {
   private final JoinInfo keys;
   private final Value leftHash;
   private final Expression table;
+  private @Nullable Expression clear;
   private @Nullable Expression build;
 
   HashJoinCursor(CompiledJoin.CompiledHashJoin join, FusedLoop loop) {
@@ -73,13 +74,18 @@ final class HashJoinCursor extends JoinCursor {
 
   @Override
   void firstCandidate(Block block) {
-    holdAll(block);
-    block.assign(
-        candidate,
-        Expressions.condition(
-            leftHash.isNull(),
-            Expressions.constant(0),
-            Expressions.call(table, "first", leftHash.java())));
+    block.assign(candidate, Expressions.constant(0));
+    // The row of NULLs may be read before the right side has run.
+    block.when(
+        Expressions.equal(right.end, Expressions.constant(0)),
+        first -> first.run(requireNonNull(clear)));
+    // A NULL key finds no row, so it is no reason to run the right side.
+    block.when(
+        Expressions.not(leftHash.isNull()),
+        known -> {
+          holdAll(known);
+          known.assign(candidate, Expressions.call(table, "first", leftHash.java()));
+        });
   }
 
   @Override
@@ -151,6 +157,7 @@ final class HashJoinCursor extends JoinCursor {
 
   @Override
   void declareStorage() {
+    clear = loop.owner.later("clear", void.class, List.of(), right::clear);
     build =
         loop.owner.later(
             "build",
@@ -165,7 +172,7 @@ final class HashJoinCursor extends JoinCursor {
               right.append(null, hold);
               Expression holdRow = loop.owner.method("hold", void.class, List.of(), hold);
               Expression next = loop.next(rightInput);
-              right.clear(body);
+              body.run(requireNonNull(clear));
               body.assign(table, Expressions.new_(JoinTable.class));
               body.run(rightInput.cursor().open());
               body.loop(next, each -> each.run(holdRow));

@@ -2,6 +2,7 @@ package dev.whittle.enumerable.plan;
 
 import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.barrier.NeedlessCallsRule;
+import dev.whittle.enumerable.codegen.IntegerSums;
 import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledExpand;
@@ -10,7 +11,6 @@ import dev.whittle.enumerable.operator.PendingAggregate;
 import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.enumerable.workaround.AsofJoins;
 import dev.whittle.enumerable.workaround.EmptyTotals;
-import dev.whittle.enumerable.workaround.IntegerSums;
 import dev.whittle.enumerable.workaround.SortedWindows;
 import dev.whittle.enumerable.workaround.StructKeys;
 import dev.whittle.rules.expand.AggregateExpandRule;
@@ -65,6 +65,7 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
       rules.replace(CoreRules.AGGREGATE_CASE_TO_FILTER);
       rules.add(EXPAND_TO_ENUMERABLE);
       rules.add(Barrier.TO_ENUMERABLE);
+      rules.add(Barrier.PRUNE_EMPTY);
       rules.replace(UNSHARE);
       rules.add(SHARED_PLAN_TO_ENUMERABLE);
       rules.add(NeedlessCallsRule.INSTANCE);
@@ -73,7 +74,7 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
       rules.replace(EnumerableRules.ENUMERABLE_MATCH_RULE);
       rules.add(Matches.toEnumerable(choice.policy(), limits));
       takeOverAggregates(rules);
-      IntegerSums.keepAverages(rules);
+      rules.replace(CoreRules.AGGREGATE_REDUCE_FUNCTIONS, IntegerSums.REDUCE_OTHERS);
       EmptyTotals.keep(rules, rel);
       views.forEach(planner::addMaterialization);
       lattices.forEach(planner::addLattice);

@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.plan;
 
 import dev.whittle.enumerable.barrier.Barrier;
+import dev.whittle.enumerable.codegen.IntegerSums;
 import dev.whittle.enumerable.operator.CompiledAggregate;
 import dev.whittle.enumerable.operator.CompiledCalc;
 import dev.whittle.enumerable.operator.CompiledExpand;
@@ -11,13 +12,13 @@ import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.enumerable.workaround.AsofJoins;
 import dev.whittle.enumerable.workaround.DistinctWindows;
 import dev.whittle.enumerable.workaround.EmptyTotals;
-import dev.whittle.enumerable.workaround.IntegerSums;
 import dev.whittle.enumerable.workaround.NullWindowArguments;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Mutation;
 import dev.whittle.rex.Siblings;
 import dev.whittle.rex.Stability;
+import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.decision.Passes;
@@ -58,6 +59,7 @@ import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexProgramBuilder;
+import org.apache.calcite.sql.SqlKind;
 
 /**
  * Shares calls in the plan that Volcano chose, and puts compiled operators in it. Operators of
@@ -275,14 +277,17 @@ final class Implementer {
   }
 
   /**
-   * Calcite's code would draw the numbers of all calls of RAND from one generator, and let
-   * SORT_ARRAY change the other uses of its argument.
+   * Calcite's code would draw the numbers of all calls of RAND from one generator, let SORT_ARRAY
+   * change the other uses of its argument, and fail on a NULL struct, or on a NULL in a value that
+   * it casts.
    */
   private static boolean isBeyondCalcite(Layer layer) {
     return Expr.postOrder(layer.roots()).stream()
         .anyMatch(
             node ->
                 node.stability() == Stability.VOLATILE
+                    || (FieldPath.isNested(node.type())
+                        && (node.kind() == SqlKind.CAST || node.kind() == SqlKind.LITERAL))
                     || (node.template() instanceof RexCall call
                         && Mutation.changesFirstOperand(call)));
   }

@@ -164,7 +164,7 @@ public record JdbcValues(RelDataType rowType, boolean hasFineUnits) {
                     .toFormatter(Locale.ROOT));
           }
         };
-    value.setNanos(instant.getNano());
+    value.setNanos(instant.get(ChronoField.NANO_OF_SECOND));
     return value;
   }
 

@@ -19,6 +19,7 @@ public final class SharedRows {
   private List<@Nullable Object> rows = new ArrayList<>();
   private long bytes;
   private @Nullable Enumerator<?> source;
+  private @Nullable RuntimeException failure;
   private boolean isComplete;
   private boolean isTooLarge;
 
@@ -45,6 +46,7 @@ public final class SharedRows {
     closeSource();
     forget();
     isComplete = false;
+    failure = null;
   }
 
   private void forget() {
@@ -122,17 +124,25 @@ public final class SharedRows {
       if (isComplete) {
         return false;
       }
-      if (source == null) {
-        source = compute.apply().enumerator();
+      // A join may put a failure off, and then another reader comes to the same row.
+      if (failure != null) {
+        throw failure;
       }
-      isComplete = !source.moveNext();
-      if (isComplete) {
-        closeSource();
-        return false;
+      try {
+        if (source == null) {
+          source = compute.apply().enumerator();
+        }
+        isComplete = !source.moveNext();
+        if (isComplete) {
+          closeSource();
+          return false;
+        }
+        keep(source.current());
+        return true;
+      } catch (RuntimeException e) {
+        failure = e;
+        throw e;
       }
-      keep(source.current());
-
-      return true;
     }
 
     @Override

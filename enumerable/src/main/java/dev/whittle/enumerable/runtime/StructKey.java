@@ -54,7 +54,7 @@ public final class StructKey implements Comparable<StructKey> {
       return changed;
     }
     return collection instanceof List<?> list
-        ? new ArrayList<>(Util.transform(list, change::apply))
+        ? new ArrayList<>(Util.transform(list, change))
         : collection;
   }
 

@@ -2,7 +2,6 @@ package dev.whittle.enumerable.time;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import dev.whittle.enumerable.barrier.Barriers;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.FieldPath;
@@ -239,7 +238,7 @@ public final class Times {
   private RelDataType common(Stream<RelDataType> types) {
     List<RelDataType> all = types.toList();
     return all.stream().noneMatch(this::isSpecial)
-        ? Iterables.getFirst(all, rex.getTypeFactory().createSqlType(SqlTypeName.NULL))
+        ? all.stream().findFirst().orElse(rex.getTypeFactory().createSqlType(SqlTypeName.NULL))
         : rex.getTypeFactory()
             .createSqlType(
                 all.stream().anyMatch(LocalTimes::isInstant)

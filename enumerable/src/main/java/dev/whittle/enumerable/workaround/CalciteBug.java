@@ -1,5 +1,7 @@
 package dev.whittle.enumerable.workaround;
 
+import dev.whittle.enumerable.codegen.IntegerSums;
+
 /**
  * The faults of Calcite that the driver steers around, each in one class of this package. A test
  * shows each on stock Calcite, and so fails when an upgrade lets the class go.

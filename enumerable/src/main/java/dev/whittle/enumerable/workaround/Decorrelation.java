@@ -31,6 +31,7 @@ import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.tools.Program;
+import org.apache.calcite.util.Litmus;
 import org.apiguardian.api.API;
 
 /**
@@ -84,7 +85,8 @@ public final class Decorrelation {
       return plan;
     }
     return RelOptUtil.getVariablesUsed(plan).containsAll(RelOptUtil.getVariablesUsed(result))
-            && !Plans.contains(result, Decorrelation::hasStaleRead)
+            && !Plans.contains(
+                result, rel -> hasStaleRead(rel) || !rel.isValid(Litmus.IGNORE, null))
         ? Plans.bottomUp(result, Decorrelation::unprotect)
         : plan;
   }

@@ -2,6 +2,7 @@ package dev.whittle.enumerable.workaround;
 
 import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.metadata.CyclicMetadataException;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apiguardian.api.API;
 
@@ -15,6 +16,8 @@ public final class TolerantMetadata extends RelMetadataQuery {
   public RelOptPredicateList getPulledUpPredicates(RelNode rel) {
     try {
       return super.getPulledUpPredicates(rel);
+    } catch (CyclicMetadataException e) {
+      return RelOptPredicateList.EMPTY;
     } catch (AssertionError e) {
       if (!String.valueOf(e.getMessage()).startsWith("Comparison with NULL")) {
         throw e;

@@ -9,18 +9,23 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCorrelVariable;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql2rel.CorrelationReferenceFinder;
 import org.apache.calcite.sql2rel.RelFieldTrimmer;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -99,6 +104,13 @@ public final class Trimmer extends RelFieldTrimmer {
         new SharedPlan(rows.getTraitSet().simplify(), rows, shared.key()), mapping);
   }
 
+  /** Calcite calls this by reflection. A barrier keeps calls in place, but not unread ones. */
+  public TrimResult trimFields(
+      Barrier barrier, ImmutableBitSet fieldsUsed, Set<RelDataTypeField> extraFields) {
+    TrimResult input = trimChild(barrier, barrier.getInput(), fieldsUsed, extraFields);
+    return new TrimResult(Barrier.above(input.left), input.right);
+  }
+
   public static RelNode run(RelNode plan) {
     RelNode trimmed =
         new Trimmer(null, RelFactories.LOGICAL_BUILDER.create(plan.getCluster(), null)).trim(plan);
@@ -112,9 +124,30 @@ public final class Trimmer extends RelFieldTrimmer {
   /** A Project's variable stands for its input, and Calcite has renumbered it already. */
   @Override
   protected TrimResult result(RelNode trimmed, Mapping mapping, RelNode original) {
+    if (original instanceof Filter && !original.getVariablesSet().isEmpty()) {
+      return new TrimResult(
+          RelOptUtil.copyRelHints(original, renumber(trimmed, original, mapping)), mapping);
+    }
     return original instanceof Project || original.getVariablesSet().isEmpty()
         ? new TrimResult(RelOptUtil.copyRelHints(original, withoutIdleVariable(trimmed)), mapping)
         : super.result(trimmed, mapping, original);
+  }
+
+  /** Calcite fails if a join below has added a column for a side of which nothing is read. */
+  private static RelNode renumber(RelNode trimmed, RelNode filter, Mapping mapping) {
+    RexBuilder rex = filter.getCluster().getRexBuilder();
+    return trimmed.accept(
+        new CorrelationReferenceFinder() {
+          @Override
+          protected RexNode handle(RexFieldAccess access) {
+            CorrelationId id = ((RexCorrelVariable) access.getReferenceExpr()).id;
+            return filter.getVariablesSet().contains(id)
+                ? rex.makeFieldAccess(
+                    rex.makeCorrel(trimmed.getRowType(), id),
+                    mapping.getTarget(access.getField().getIndex()))
+                : access;
+          }
+        });
   }
 
   /** No rule implements a Project that has lost its sub-queries and kept their variable. */

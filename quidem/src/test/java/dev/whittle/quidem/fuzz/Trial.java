@@ -94,7 +94,7 @@ record Trial(Sql sql, List<String> disabled) {
           !stock.ran()
               || finding == Finding.STOCK_WRONG
               || finding == Finding.STOCK_FAILS
-              || failsOnLostTotal(engines);
+              || failsWhereStockMisplans(stock, engines);
       return finding.isFailure
           ? finding
           : isStockAtFault ? Finding.FUNCTION_FAILS : Finding.NEW_ERROR;
@@ -108,10 +108,14 @@ record Trial(Sql sql, List<String> disabled) {
     return engines.duckDb(sql).ran() ? Finding.OTHER_ERROR : Finding.NONE_RUNS;
   }
 
-  /** Stock gives a ROLLUP of no input no row, and so may skip all that is joined to it. */
-  private boolean failsOnLostTotal(Engines engines) {
-    return sql.marked().matches("(?s).*(ROLLUP|CUBE|\\(\\), ).*")
-        && engines.literalWithOurTypes(sql).failedInFunction();
+  /**
+   * Stock gives a total of no input no row, and takes an ASOF join with VALUES for a filter. Either
+   * fault may skip a call, and yet give the right rows by chance.
+   */
+  private boolean failsWhereStockMisplans(Outcome stock, Engines engines) {
+    return sql.marked()
+            .matches("(?s).*(ROLLUP|CUBE|\\(\\), |LATERAL \\(SELECT CAST|ASOF JOIN \\(VALUES).*")
+        && (stock.calls().isEmpty() || engines.literalWithOurTypes(sql).failedInFunction());
   }
 
   /** Runs the statement again, and says what each engine gave. */

@@ -39,7 +39,10 @@ public final class Traits {
         .apply(mapping)
         .replaceIfs(
             RelCollationTraitDef.INSTANCE,
-            () -> orders == null ? null : RexUtil.apply(mapping, orders));
+            () ->
+                orders == null
+                    ? null
+                    : RexUtil.apply(mapping, orders).stream().distinct().sorted().toList());
   }
 
   /** Returns the traits that a Project of some columns takes over from its input. */

@@ -1,9 +1,8 @@
-package dev.whittle.enumerable.workaround;
+package dev.whittle.enumerable.codegen;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.whittle.enumerable.runtime.Sums;
-import dev.whittle.rules.program.BorrowedPlanner;
 import java.lang.reflect.Type;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -49,7 +48,8 @@ import org.jspecify.annotations.Nullable;
 public final class IntegerSums {
   private static final Set<SqlKind> SUMS = Set.of(SqlKind.SUM, SqlKind.SUM0);
 
-  private static final RelOptRule REDUCE_OTHERS =
+  /** Calcite's rule, but it does not turn an average into a sum of its own type. */
+  public static final RelOptRule REDUCE_OTHERS =
       ((AggregateReduceFunctionsRule.Config) CoreRules.AGGREGATE_REDUCE_FUNCTIONS.config)
           .withExtraCondition(call -> !isAverage(call.getAggregation(), call.getType()))
           .toRule();
@@ -124,13 +124,9 @@ public final class IntegerSums {
         call.ignoreNulls);
   }
 
-  /** Keeps the planner from turning an average into a sum of its own type. */
-  public static void keepAverages(BorrowedPlanner planner) {
-    planner.replace(CoreRules.AGGREGATE_REDUCE_FUNCTIONS, REDUCE_OTHERS);
-  }
-
   /**
-   * Keeps the converter from doing so in a window or a pattern. Returns null for any other node.
+   * Converts an average in a window or a pattern, where Calcite would make it a sum of its own
+   * type. Returns null for any other node.
    */
   public static @Nullable RexNode convert(SqlCall call, SqlRexContext context) {
     RelDataType type = context.getValidator().getValidatedNodeTypeIfKnown(call);

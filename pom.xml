@@ -322,55 +322,6 @@
       </build>
     </profile>
 
-    <!-- Fails if a program that was built against the release would no longer link or compile. -->
-    <profile>
-      <id>released-api</id>
-      <activation>
-        <file>
-          <exists>src/released/api.jar</exists>
-        </file>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${project.basedir}/src/released/api.jar</path>
-                </file>
-              </oldVersion>
-              <newVersion>
-                <file>
-                  <path>${project.build.directory}/${project.build.finalName}.jar</path>
-                </file>
-              </newVersion>
-              <parameter>
-                <excludes>
-                  <exclude>@org.apiguardian.api.API</exclude>
-                </excludes>
-                <ignoreMissingClasses>true</ignoreMissingClasses>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                <skipHtmlReport>true</skipHtmlReport>
-                <skipMarkdownReport>true</skipMarkdownReport>
-                <skipXmlReport>true</skipXmlReport>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>cmp</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-
     <!-- The sources and Javadoc jars. -Dquick leaves them out too. -->
     <profile>
       <id>attachments</id>

@@ -12,14 +12,12 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.calcite.sql.fun.SqlLibrary;
-import org.apiguardian.api.API;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code whittle} command. */
-@API(status = API.Status.INTERNAL)
 @Command(
     name = "whittle",
     description = "Takes wasted work out of Calcite query plans.",

@@ -1,15 +1,13 @@
 package dev.whittle.cli;
 
-import com.google.common.collect.Sets;
 import dev.whittle.cli.engine.ExtraRules;
 import dev.whittle.cli.engine.RuleNames;
 import dev.whittle.cli.engine.Rules;
 import dev.whittle.cli.script.BadInput;
-import dev.whittle.rules.program.RuleChoice;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptRule;
 import picocli.CommandLine.Option;
 
 /** The options that choose the rules. */
@@ -37,7 +35,7 @@ final class RuleOptions {
   /** Returns the rules that the options ask for. */
   Rules resolve() {
     List<String> ours = RuleNames.ofWhittle();
-    Set<String> off = Sets.newHashSet(Rules.OFF_BY_DEFAULT);
+    Set<String> off = new HashSet<>();
     for (String name : disabled) {
       if (name.equals("all")) {
         off.addAll(ours);
@@ -49,16 +47,13 @@ final class RuleOptions {
         off.add(name);
       }
     }
-    List<RelOptRule> extra = new ArrayList<>();
-    for (String name : enabled) {
-      if (ours.contains(name)) {
-        off.remove(name);
-      } else {
-        extra.addAll(RuleNames.load(name));
-      }
-    }
     return new Rules(
-        RuleChoice.DEFAULT.with(enabled.stream().filter(ours::contains).toList()).without(off),
-        new ExtraRules(extra.stream().distinct().toList()));
+        Rules.DEFAULT.without(off).with(enabled.stream().filter(ours::contains).toList()),
+        new ExtraRules(
+            enabled.stream()
+                .filter(name -> !ours.contains(name))
+                .flatMap(name -> RuleNames.load(name).stream())
+                .distinct()
+                .toList()));
   }
 }

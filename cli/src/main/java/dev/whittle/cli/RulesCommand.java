@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.io.Resources;
 import dev.whittle.cli.engine.RuleNames;
 import dev.whittle.cli.engine.Rules;
+import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.program.WhittleRule;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.HashMap;
@@ -39,8 +41,9 @@ final class RulesCommand implements Callable<Integer> {
       List<String> names = RuleNames.ofWhittle();
       Map<String, String> descriptions = descriptions();
       int width = names.stream().mapToInt(String::length).max().orElseThrow();
-      for (String name : names) {
-        String state = Rules.isOnByDefault(name) ? "on " : "off";
+      for (WhittleRule rule : WhittleRules.catalogue()) {
+        String name = rule.toString();
+        String state = Rules.DEFAULT.isEnabled(rule) ? "on " : "off";
         String gap = " ".repeat(width - name.length() + 2);
         out.println(name + gap + state + "  " + descriptions.getOrDefault(name, ""));
       }

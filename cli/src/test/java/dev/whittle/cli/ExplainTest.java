@@ -119,7 +119,7 @@ class ExplainTest {
   void everyRuleIsListedWithADescription() {
     List<String> lines = Outcome.of("rules").out().lines().toList();
     List<String> names = RuleNames.ofWhittle();
-    assertEquals(WhittleRules.all().size() + 2, lines.size());
+    assertEquals(WhittleRules.catalogue().size(), lines.size());
     for (int i = 0; i < lines.size(); i++) {
       assertTrue(
           lines.get(i).matches(names.get(i) + " +(on |off)  \\S[^\\[]+"),

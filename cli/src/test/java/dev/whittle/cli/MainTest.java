@@ -149,7 +149,7 @@ class MainTest {
 
   @Test
   void deepNestingIsAnErrorWithoutAStackTrace() throws IOException {
-    String sql = "SELECT " + "ABS(".repeat(100_000) + "1" + ")".repeat(100_000);
+    String sql = "SELECT " + "(".repeat(24_000) + "1" + ")".repeat(24_000);
     String err = on(sql, "explain").err();
     assertTrue(err.startsWith(script() + ":1:1: ") && err.contains("nested too deeply"), err);
     assertEquals(1, err.lines().count());

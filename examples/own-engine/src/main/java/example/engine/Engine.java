@@ -26,6 +26,8 @@ import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.sql2rel.StandardConvertletTable;
+import org.apache.calcite.tools.Program;
+import org.apache.calcite.tools.Programs;
 
 /**
  * A small SQL engine with its own front end, convention and interpreter.
@@ -53,6 +55,7 @@ public record Engine(SchemaPlus schema, Way way, boolean hasConverters, boolean 
   /** The ways to use Whittle. */
   public enum Way {
     NOT_AT_ALL,
+    AROUND_VOLCANO,
     IN_VOLCANO,
     BEFORE_VOLCANO,
     AFTER_VOLCANO
@@ -103,13 +106,17 @@ public record Engine(SchemaPlus schema, Way way, boolean hasConverters, boolean 
     }
 
     RuleChoice choice = RuleChoice.DEFAULT.withPolicy(POLICY);
+    Program volcano = Programs.ofRules(planner.getRules());
     if (way == Way.IN_VOLCANO) {
       WhittlePlanners.setUp(cluster, choice);
-    } else if (way == Way.BEFORE_VOLCANO) {
-      plan = WhittlePrograms.optimize(plan, choice);
     }
-    planner.setRoot(planner.changeTraits(plan, Physical.traits(plan)));
-    RelNode best = planner.findBestExp();
-    return (Physical) (way == Way.AFTER_VOLCANO ? WhittlePrograms.optimize(best, choice) : best);
+    Program program =
+        switch (way) {
+          case AROUND_VOLCANO -> WhittlePrograms.around(volcano, choice);
+          case BEFORE_VOLCANO -> Programs.sequence(WhittlePrograms.of(choice), volcano);
+          case AFTER_VOLCANO -> Programs.sequence(volcano, WhittlePrograms.of(choice));
+          case IN_VOLCANO, NOT_AT_ALL -> volcano;
+        };
+    return (Physical) program.run(planner, plan, Physical.traits(plan), List.of(), List.of());
   }
 }

@@ -6,10 +6,8 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.factories.ModuleFactory;
 import org.apache.flink.table.module.Module;
-import org.apiguardian.api.API;
 
 /** What {@code LOAD MODULE whittle} finds. */
-@API(status = API.Status.INTERNAL)
 public final class WhittleModuleFactory implements ModuleFactory {
   @Override
   public String factoryIdentifier() {

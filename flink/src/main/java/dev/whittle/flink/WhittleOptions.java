@@ -15,16 +15,12 @@ public final class WhittleOptions {
           true,
           "Computes a repeated deterministic call once a row.");
 
-  /**
-   * Shares inside one Calc, so that a job keeps stock's shape. Unless set, it is on for the module
-   * and off for {@code install}.
-   */
+  /** Shares inside one Calc, so that a job keeps stock's shape. On by default. */
   public static final ConfigOption<Boolean> SHARE_IN_PLACE =
       option(
           "table.optimizer.shared-calls-in-place-enabled",
-          false,
-          "Keeps a shared call inside its Calc, so that the job has stock's operators. Otherwise it goes into a Calc below."
-              + " Unless set, it is on for LOAD MODULE whittle and off for WhittleFlink.install.");
+          true,
+          "Keeps a shared call inside its Calc, so that the job has stock's operators. Otherwise it goes into a Calc below.");
 
   /**
    * Reads a JSON text once for all its paths. Off by default, as the TaskManagers then need the

@@ -9,6 +9,7 @@ import dev.whittle.flink.Session.Mode;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -72,6 +73,18 @@ class NarrowStateIT {
     Comparison.ofModule(
             BATCH, s -> s.with(RandomQuery::create).set(WhittleOptions.NARROW_STATE, true), query)
         .assertPlanHas("r_t");
+    Comparison.ofModule(
+        BATCH, s -> s.with(RandomQuery::create).set(WhittleOptions.NESTED_FIELDS, true), query);
+  }
+
+  @Test
+  void anOldLayoutOfSuchAnElementCanBeAskedFor() {
+    Session session =
+        Session.whittle(STREAMING)
+            .with(RandomQuery::create)
+            .set("table.optimizer.nested-projection-not-null-elements", true);
+    Comparison.assertPlanHas(
+        "l_2", session.plan("SELECT x.l[2], y.r.t FROM d x JOIN d y ON x.id = y.id"));
   }
 
   @ParameterizedTest

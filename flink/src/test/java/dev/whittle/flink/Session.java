@@ -51,7 +51,9 @@ final class Session {
 
   /** Returns a session with every rule on that the stacked shape has. */
   static Session whittle(Mode mode) {
-    return installed(mode).set(WhittleOptions.NESTED_FIELDS, true);
+    return installed(mode)
+        .set(WhittleOptions.NESTED_FIELDS, true)
+        .set(WhittleOptions.SHARE_IN_PLACE, false);
   }
 
   Session set(ConfigOption<Boolean> option, boolean value) {

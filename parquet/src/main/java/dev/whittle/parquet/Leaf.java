@@ -2,8 +2,8 @@ package dev.whittle.parquet;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import dev.whittle.rex.runtime.ColumnVector;
 import dev.whittle.rules.scan.Batch;
-import dev.whittle.rules.scan.ColumnVector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

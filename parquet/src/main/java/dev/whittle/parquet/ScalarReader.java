@@ -2,7 +2,7 @@ package dev.whittle.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.rules.scan.ColumnVector;
+import dev.whittle.rex.runtime.ColumnVector;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -1,5 +1,7 @@
 package dev.whittle.plantests;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Enums;
 import dev.whittle.explain.Notation;
 import dev.whittle.explain.PlanNode;
@@ -147,8 +149,7 @@ final class Bullets {
     unchecked.add(check.group(1));
   }
 
-  /** A file that names no notation is of the first format, whose diffs have no details. */
   PlanNode describe(RelNode plan) {
-    return notation == null ? PlanNode.of(plan).without(detail -> true) : notation.describe(plan);
+    return requireNonNullElse(notation, Notation.NAMES).describe(plan);
   }
 }

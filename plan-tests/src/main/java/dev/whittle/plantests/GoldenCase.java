@@ -22,7 +22,7 @@ record GoldenCase(
   /**
    * A fenced block.
    *
-   * @param place the opening barrier
+   * @param place the opening fence
    * @param lines what stands between the fences
    */
   record Block(Place place, List<String> lines) {}

@@ -54,10 +54,10 @@ final class GoldenParser {
     while (inSection()) {
       String line = next();
       Place place = here();
-      Matcher barrier = FENCE.matcher(line);
+      Matcher fence = FENCE.matcher(line);
       Matcher bullet = BULLET.matcher(line);
-      if (barrier.matches()) {
-        block(barrier.group(1));
+      if (fence.matches()) {
+        block(fence.group(1));
       } else if (bullet.matches() && SETTING.matcher(bullet.group(1)).matches()) {
         settings.add(place, unwrap(bullet.group(1)), Bullets.FILE_KEYS);
       } else {
@@ -77,11 +77,11 @@ final class GoldenParser {
     while (inSection()) {
       String line = next();
       Place place = here();
-      Matcher barrier = FENCE.matcher(line);
+      Matcher fence = FENCE.matcher(line);
       Matcher bullet = BULLET.matcher(line);
-      if (barrier.matches()) {
-        String language = barrier.group(2).toLowerCase(Locale.ROOT);
-        Block block = block(barrier.group(1));
+      if (fence.matches()) {
+        String language = fence.group(2).toLowerCase(Locale.ROOT);
+        Block block = block(fence.group(1));
         if (language.equals("sql")) {
           sql = only(sql, block, language);
           lastLine = read;
@@ -112,12 +112,12 @@ final class GoldenParser {
     return block;
   }
 
-  private Block block(String barrier) {
+  private Block block(String fence) {
     Place start = here();
     int first = read;
     while (read < lines.size()) {
       String line = next();
-      if (line.startsWith(barrier) && line.chars().allMatch(c -> c == barrier.charAt(0))) {
+      if (line.startsWith(fence) && line.chars().allMatch(c -> c == fence.charAt(0))) {
         return new Block(start, lines.subList(first, read - 1));
       }
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.fixture.Functions;
+import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Decision;
@@ -29,9 +30,8 @@ class WhittleGoldensTest {
     return Goldens.in(Path.of("src/test/resources/goldens"))
         .connection(() -> Fixtures.stock(""))
         .runner(() -> Fixtures.whittle("disabledRules=" + allRules))
-        .rules(WhittleRules.all())
-        .rules(WhittleRules.JSON_LEAVES, WhittleRules.SUB_PLAN_SHARE)
-        .program((planner, rel, traits, views, lattices) -> WhittlePrograms.optimize(rel))
+        .rules(WhittleRules.catalogue())
+        .program(WhittlePrograms.marked(ReusePolicy.DEFAULT))
         .trace(log -> Decisions.listen(decision -> report(decision, log)))
         .calls(Functions::calls, Functions::reset)
         .plan("expand of a struct", builder -> expand(builder, false))

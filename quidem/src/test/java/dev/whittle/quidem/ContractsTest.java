@@ -13,6 +13,7 @@ import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.WhittleSqlConverter;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.expand.Expand;
+import dev.whittle.rules.program.Capability;
 import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.walk.Plans;
@@ -64,6 +65,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tests that Whittle's plans keep what Calcite expects of any plan. */
 public class ContractsTest {
+  private static final RuleChoice CAPABLE =
+      RuleChoice.DEFAULT.withCapabilities(
+          Capability.MARKED_CALC, Capability.EXPAND, Capability.JAVA_FUNCTIONS);
+
   private final SchemaPlus schema = Fixtures.addTo(Frameworks.createRootSchema(false));
   private final FrameworkConfig config =
       Frameworks.newConfigBuilder()
@@ -123,7 +128,7 @@ public class ContractsTest {
   @MethodSource("queries")
   void planSurvivesJson(String sql) throws Exception {
     RelJsonWriter writer = new RelJsonWriter();
-    WhittlePrograms.optimize(convert(sql)).explain(writer);
+    WhittlePrograms.optimize(convert(sql), CAPABLE).explain(writer);
     RelBuilder builder = RelBuilder.create(config);
     assertEquals(
         rows(sql),
@@ -137,7 +142,7 @@ public class ContractsTest {
   void planSurvivesSqlWithEachCallOnce(String sql) throws Exception {
     String text =
         new WhittleSqlConverter(CalciteSqlDialect.DEFAULT, ReusePolicy.DEFAULT)
-            .visitRoot(WhittlePrograms.optimize(convert(sql)))
+            .visitRoot(WhittlePrograms.optimize(convert(sql), CAPABLE))
             .asStatement()
             .toSqlString(CalciteSqlDialect.DEFAULT)
             .getSql();
@@ -149,7 +154,7 @@ public class ContractsTest {
   @MethodSource("queries")
   void columnsAreNamedForWhatTheyHold(String sql) throws Exception {
     List<String> names =
-        Plans.operators(WhittlePrograms.optimize(convert(sql)))
+        Plans.operators(WhittlePrograms.optimize(convert(sql), CAPABLE))
             .flatMap(rel -> rel.getRowType().getFieldNames().stream())
             .toList();
     assertEquals(List.of(), names.stream().filter(name -> name.startsWith("$f")).toList());
@@ -160,7 +165,7 @@ public class ContractsTest {
   void originsAndTablesAreKept(String sql) throws Exception {
     RelNode plan = convert(sql);
     WhittlePlanners.addMetadata(plan.getCluster());
-    RelNode lean = WhittlePrograms.optimize(plan);
+    RelNode lean = WhittlePrograms.optimize(plan, CAPABLE);
     RelMetadataQuery mq = plan.getCluster().getMetadataQuery();
     for (int column = 0; column < plan.getRowType().getFieldCount(); column++) {
       assertTrue(
@@ -187,7 +192,7 @@ public class ContractsTest {
         "SELECT /*+ KEEP */ ABS(x.a) FROM (SELECT /*+ KEEP(below) */ a FROM t WHERE ABS(a) > 1) x JOIN n ON x.a = n.id"
       })
   void hintsSurvive(String sql) throws Exception {
-    for (RuleChoice choice : List.of(RuleChoice.DEFAULT, RuleChoice.DEFAULT.withCapabilities())) {
+    for (RuleChoice choice : List.of(CAPABLE, RuleChoice.DEFAULT.withCapabilities())) {
       RelNode plan = convert(sql);
       assertFalse(hints(plan).isEmpty());
       assertTrue(hints(WhittlePrograms.optimize(plan, choice)).containsAll(hints(plan)));

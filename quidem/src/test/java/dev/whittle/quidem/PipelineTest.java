@@ -7,12 +7,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.whittle.enumerable.CompiledPrograms;
 import dev.whittle.enumerable.plan.CompiledProgram;
+import dev.whittle.enumerable.plan.Pipeline;
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.program.Phase;
-import dev.whittle.rules.program.Phases;
-import dev.whittle.rules.program.Pipeline;
 import dev.whittle.rules.program.RuleChoice;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
@@ -46,12 +46,12 @@ class PipelineTest {
             .matcher(page)
             .results()
             .toList();
-    assertEquals(names(new Phases(RuleChoice.DEFAULT).all()), marked(rows, 2));
+    assertEquals(Stream.of(Phase.values()).map(Phase::toString).toList(), marked(rows, 2));
     assertEquals(names(new CompiledProgram(RuleChoice.DEFAULT).pipeline()), marked(rows, 3));
   }
 
   private static List<String> names(Pipeline pipeline) {
-    return pipeline.phases().stream().map(Phase::name).toList();
+    return pipeline.steps().stream().map(Pipeline.Step::name).toList();
   }
 
   private static List<String> marked(List<MatchResult> rows, int column) {
@@ -86,9 +86,10 @@ class PipelineTest {
   void aPhaseThatChangesTheRowTypeIsNamed() throws Exception {
     RelNode plan = plan();
     Program broken =
-        new Pipeline(Phase.of("first column", rel -> RelOptUtil.createProject(rel, List.of(0))));
+        new Pipeline(
+            Pipeline.Step.of("first column", rel -> RelOptUtil.createProject(rel, List.of(0))));
     String message = assertThrows(AssertionError.class, () -> run(broken, plan)).getMessage();
-    assertTrue(message.startsWith("The phase 'first column' has changed the row type"), message);
+    assertTrue(message.startsWith("The step 'first column' has changed the row type"), message);
   }
 
   private static RelNode plan() throws Exception {

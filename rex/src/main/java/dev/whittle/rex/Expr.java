@@ -1,5 +1,6 @@
 package dev.whittle.rex;
 
+import com.google.common.collect.ImmutableList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -121,6 +122,10 @@ public final class Expr {
     Set<Expr> seen = new LinkedHashSet<>();
     collect(this, expr -> expr.kind() != SqlKind.AND, seen);
     return seen.stream().filter(expr -> expr.kind() != SqlKind.AND).toList();
+  }
+
+  public static List<Expr> concat(List<Expr> first, List<Expr> second) {
+    return ImmutableList.<Expr>builder().addAll(first).addAll(second).build();
   }
 
   /** Returns each node under {@code roots} once, operands first. */

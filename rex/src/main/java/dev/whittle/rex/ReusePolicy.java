@@ -183,6 +183,12 @@ public final class ReusePolicy {
     return costs.applyAsDouble(call);
   }
 
+  /** Returns whether one call, without its operands, is worth sharing. */
+  @API(status = API.Status.INTERNAL)
+  public boolean isCostly(RexCall call) {
+    return cost(call) >= WORTH_SHARING;
+  }
+
   /** Returns whether {@code expr} is worth sharing when the {@code free} nodes cost nothing. */
   @API(status = API.Status.INTERNAL)
   public boolean isCostly(Expr expr, Predicate<Expr> free) {

@@ -3,6 +3,8 @@ package dev.whittle.rex;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.calcite.linq4j.function.Deterministic;
 import org.apache.calcite.linq4j.function.NonDeterministic;
 import org.apache.calcite.rex.RexNode;
@@ -27,10 +29,24 @@ public enum Stability {
   /** May differ at each call, as {@code RAND()} does. */
   VOLATILE;
 
+  private static final ClassValue<Optional<Method>> IS_DETERMINISTIC =
+      new ClassValue<>() {
+        @Override
+        protected Optional<Method> computeValue(Class<?> function) {
+          return Stream.of(function.getMethods())
+              .filter(
+                  method ->
+                      method.getName().equals("isDeterministic") && method.getParameterCount() == 0)
+              .findAny();
+        }
+      };
+
   public static Stability of(SqlOperator operator) {
     if (!operator.isDeterministic()
         || isRand(operator)
-        || isMarked(operator, NonDeterministic.class)) {
+        || isMarked(operator, NonDeterministic.class)
+        || (operator instanceof SqlUserDefinedFunction udf
+            && deniesDeterminism(udf.getFunction()))) {
       return VOLATILE;
     }
     return operator.isDynamicFunction() ? DYNAMIC : STABLE;
@@ -59,6 +75,16 @@ public enum Stability {
   /** Calcite 1.36 calls RAND and RAND_INTEGER only dynamic. */
   private static boolean isRand(SqlOperator operator) {
     return operator.isDynamicFunction() && operator.getName().startsWith("RAND");
+  }
+
+  /** Calcite's interface of a function has no such method, so an engine adds one of its own. */
+  private static boolean deniesDeterminism(Object function) {
+    try {
+      Optional<Method> test = IS_DETERMINISTIC.get(function.getClass());
+      return test.isPresent() && !Boolean.TRUE.equals(test.get().invoke(function));
+    } catch (ReflectiveOperationException e) {
+      return true;
+    }
   }
 
   /** Calcite calls every Java function deterministic, whatever its annotations say. */

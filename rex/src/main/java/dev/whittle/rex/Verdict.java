@@ -108,11 +108,11 @@ public final class Verdict {
     return new Verdict(roots, eager, policy);
   }
 
-  /** Returns whether a call is costly in itself, and its value may be kept for so long. */
+  /** Returns whether a node is a costly call on a row, whose value may be kept for so long. */
   public static boolean isWorthKeeping(Expr node, Lifetime lifetime, ReusePolicy policy) {
     return node.template() instanceof RexCall
         && !node.isConstant()
-        && policy.isCostly(node, node.operands()::contains)
+        && policy.isCostly(node, leaf -> false)
         && obstacleToKeeping(node, lifetime, policy) == null;
   }
 

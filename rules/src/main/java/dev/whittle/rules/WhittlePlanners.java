@@ -1,22 +1,30 @@
 package dev.whittle.rules;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.expand.ExpandMetadata;
+import dev.whittle.rules.host.Conversion;
 import dev.whittle.rules.program.RuleChoice;
+import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.MarkedCalc;
 import dev.whittle.rules.volcano.CallCosts;
-import dev.whittle.rules.volcano.Conversion;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.config.CalciteConnectionProperty;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.MulticastRelOptListener;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
@@ -35,6 +43,9 @@ import org.apache.calcite.tools.Frameworks;
 
 /** Sets a planner of your own up for Whittle. */
 public final class WhittlePlanners {
+  private static final String CANNOT_SET_UP =
+      "Whittle's rules would have no effect in this cluster, as %s. Use WhittlePrograms.around.";
+
   private WhittlePlanners() {}
 
   /** As {@link #setUp(RelOptCluster, RuleChoice)}, with every rule under the default policy. */
@@ -47,12 +58,42 @@ public final class WhittlePlanners {
    * cluster's provider. That charges for calls, and for the width of what a join or a sort holds.
    *
    * <p>Call it after you have set your own provider. With converter rules for {@link MarkedCalc}
-   * and {@link Expand} you get those operators, and without them Calcite's own.
+   * and {@link Expand} you get those operators, and without them Calcite's own. The rules come back
+   * if a program clears the planner, as {@code Programs.ofRules} does.
+   *
+   * @throws IllegalStateException if the rules would do nothing: the planner is not Volcano, or the
+   *     cluster's metadata query ignores its provider
    */
   public static void setUp(RelOptCluster cluster, RuleChoice choice) {
+    Set<RelOptRule> rules = new LinkedHashSet<>(WhittleRules.of(choice));
+    rules.remove(WhittleRules.CALC_STACK);
+    if (choice.isEnabled(WhittleRules.CALC_CARRY)) {
+      rules.add(CalcCarryRule.Config.OVER_JOIN.withChoice(choice).toRule());
+    }
+    RelOptPlanner planner = cluster.getPlanner();
+    checkState(
+        planner instanceof VolcanoPlanner, CANNOT_SET_UP, "its planner is not a VolcanoPlanner");
+    RelMetadataProvider own = requireNonNull(cluster.getMetadataProvider());
     addMetadata(cluster);
     CallCosts.charge(cluster, choice.policy());
-    choice.forVolcano().forEach(cluster.getPlanner()::addRule);
+    if (!CallCosts.areHeard(cluster)) {
+      cluster.setMetadataProvider(own);
+      throw new IllegalStateException(
+          CANNOT_SET_UP.formatted("its metadata query ignores its provider"));
+    }
+    rules.forEach(planner::addRule);
+    planner.addListener(
+        new MulticastRelOptListener() {
+          @Override
+          public void relEquivalenceFound(RelEquivalenceEvent event) {
+            // A plan is registered from its leaves, before any rule is matched.
+            if (event.getRel() != null
+                && event.getRel().getInputs().isEmpty()
+                && Collections.disjoint(rules, planner.getRules())) {
+              rules.forEach(planner::addRule);
+            }
+          }
+        });
   }
 
   /**

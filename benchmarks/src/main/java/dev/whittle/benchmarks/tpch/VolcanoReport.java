@@ -4,6 +4,8 @@ import dev.whittle.quidem.suites.Engine;
 import dev.whittle.quidem.suites.TpchDatabase;
 import dev.whittle.quidem.suites.TpchQuery;
 import dev.whittle.rules.WhittlePlanners;
+import dev.whittle.rules.WhittlePrograms;
+import dev.whittle.rules.program.RuleChoice;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,6 +24,8 @@ public final class VolcanoReport {
   private static final Duration DUEL = Duration.ofMillis(Long.getLong("millis", 3_000));
 
   /** Only the time inside the planner counts. */
+  private static final boolean IN_VOLCANO = "in".equals(System.getenv("WAY"));
+
   private static long nanosPlanning;
 
   private VolcanoReport() {}
@@ -57,12 +61,18 @@ public final class VolcanoReport {
       throws SQLException {
     Program volcano =
         (planner, rel, traits, views, lattices) -> {
+          Program own =
+              (same, plan, required, noViews, noLattices) -> {
+                planner.setRoot(planner.changeTraits(plan, required));
+                return planner.findBestExp();
+              };
           long start = System.nanoTime();
-          if (withWhittle) {
+          if (withWhittle && IN_VOLCANO) {
             WhittlePlanners.setUp(rel.getCluster());
           }
-          planner.setRoot(planner.changeTraits(rel, traits));
-          RelNode best = planner.findBestExp();
+          Program program =
+              withWhittle && !IN_VOLCANO ? WhittlePrograms.around(own, RuleChoice.DEFAULT) : own;
+          RelNode best = program.run(planner, rel, traits, views, lattices);
           nanosPlanning += System.nanoTime() - start;
           return best;
         };

@@ -11,10 +11,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.apiguardian.api.API;
 
 /** Runs a query through both drivers, and compares what they give. */
-@API(status = API.Status.INTERNAL)
 public final class Analyzer {
   private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
   private static final int MOST_RUNS = 10;

@@ -15,11 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a query with and without the rules. The query does not run. */
-@API(status = API.Status.INTERNAL)
 public record Explainer(
     Database database, Function<RelNode, PlanNode> printer, boolean keepsSteps) {
   /** Compares the plans that the two drivers would run. */

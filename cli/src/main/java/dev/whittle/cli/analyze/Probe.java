@@ -9,11 +9,9 @@ import org.apache.calcite.linq4j.AbstractEnumerable;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
 import org.apache.calcite.rel.RelNode;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the calls of one plan and times it. Generated code calls most of these methods. */
-@API(status = API.Status.INTERNAL)
 public final class Probe {
   /** Rows are timed in batches, so that reading the clock costs next to nothing. */
   private static final int BATCH = 256;

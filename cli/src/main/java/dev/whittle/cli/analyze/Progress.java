@@ -8,10 +8,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
-import org.apiguardian.api.API;
 
 /** Says at intervals how far a run has come. A short run says nothing. */
-@API(status = API.Status.INTERNAL)
 public final class Progress implements AutoCloseable {
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> task;

@@ -17,11 +17,9 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Pair;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Enough of a result to compare it with another, in bounded memory. */
-@API(status = API.Status.INTERNAL)
 public final class RowDigest {
   private static final int MOST_KEPT = 20_000;
 

@@ -27,11 +27,9 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Reads rows as text. JDBC's own text shows a date inside a struct or a map as a number. */
-@API(status = API.Status.INTERNAL)
 public final class Cells {
   private static final ObjectMapper JSON = new ObjectMapper();
 

@@ -16,7 +16,6 @@ import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.util.Holder;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param extraRules run before {@code program}
  * @param program what the driver runs when it is left to itself
  */
-@API(status = API.Status.INTERNAL)
 public record Engine(String name, Connection connection, ExtraRules extraRules, Program program) {
   /** Returns the plan of a query before any rule, with its structs whole. */
   public RelNode convert(String sql) {

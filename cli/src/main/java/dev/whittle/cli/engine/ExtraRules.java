@@ -11,10 +11,8 @@ import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.runtime.Hook;
-import org.apiguardian.api.API;
 
 /** The enabled rules that are not Whittle's: Calcite's, or the user's own. */
-@API(status = API.Status.INTERNAL)
 public record ExtraRules(List<RelOptRule> rules) {
   public static final ExtraRules NONE = new ExtraRules(List.of());
 

@@ -14,7 +14,6 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.runtime.Hook;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param root the plan that will run; null for EXPLAIN, which has none
  */
-@API(status = API.Status.INTERNAL)
 public record Prepared(PreparedStatement statement, @Nullable RelRoot root)
     implements AutoCloseable {
   private static final Pattern SHORTCUT = Pattern.compile("(?i)(SELECT|VALUES) 1( FROM DUAL)?");

@@ -14,11 +14,9 @@ import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.rules.PruneEmptyRules;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Finds rules by the names that {@code --enable} and {@code --disable} take. */
-@API(status = API.Status.INTERNAL)
 public final class RuleNames {
   private static final List<Class<?>> CALCITE_HOLDERS =
       List.of(CoreRules.class, PruneEmptyRules.class);
@@ -26,11 +24,7 @@ public final class RuleNames {
   private RuleNames() {}
 
   public static List<String> ofWhittle() {
-    return Stream.concat(
-            WhittleRules.all().stream(),
-            Stream.of(WhittleRules.SUB_PLAN_SHARE, WhittleRules.JSON_LEAVES))
-        .map(RelOptRule::toString)
-        .toList();
+    return WhittleRules.catalogue().stream().map(RelOptRule::toString).toList();
   }
 
   /** Returns names such as {@code CoreRules.FILTER_MERGE}. */

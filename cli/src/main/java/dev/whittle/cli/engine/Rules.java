@@ -3,21 +3,18 @@ package dev.whittle.cli.engine;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.program.Capability;
 import dev.whittle.rules.program.RuleChoice;
+import java.util.EnumSet;
+import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.tools.Program;
-import org.apiguardian.api.API;
 
 /** The rules of one command: those that are chosen of Whittle's, after the {@code extra} ones. */
-@API(status = API.Status.INTERNAL)
 public record Rules(RuleChoice choice, ExtraRules extra) {
-  /** It takes the place of marks, for engines that have none. */
-  public static final String OFF_BY_DEFAULT = WhittleRules.CALC_STACK.toString();
-
-  /** Returns whether one of Whittle's rules runs unless it is switched off. */
-  public static boolean isOnByDefault(String name) {
-    return !name.equals(OFF_BY_DEFAULT) && !name.equals(WhittleRules.JSON_LEAVES.toString());
-  }
+  /** The driver's rules. Stacking takes the place of marks, for engines that have none. */
+  public static final RuleChoice DEFAULT =
+      RuleChoice.DEFAULT.without(List.of(WhittleRules.CALC_STACK.toString()));
 
   /** Returns whether the plan is for another engine, so that it can be shown but not run. */
   public boolean isForOtherEngine() {
@@ -25,8 +22,11 @@ public record Rules(RuleChoice choice, ExtraRules extra) {
   }
 
   public RelNode optimizeLogically(RelNode plan) {
-    return WhittlePrograms.optimize(
-        extra.apply(plan), isForOtherEngine() ? choice.withCapabilities() : choice);
+    Capability[] capabilities =
+        isForOtherEngine()
+            ? new Capability[0]
+            : EnumSet.complementOf(EnumSet.of(Capability.SHARED_PLAN)).toArray(Capability[]::new);
+    return WhittlePrograms.optimize(extra.apply(plan), choice.withCapabilities(capabilities));
   }
 
   /** Returns what the driver runs, which is without the extra rules. */

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param findings the outcome in words, a sentence to an item
  */
-@API(status = API.Status.INTERNAL)
 public record Analysis(Run stock, Run whittle, Outcome outcome, List<String> findings) {
   /** Returns the figures under a row of headings. */
   List<List<String>> table() {

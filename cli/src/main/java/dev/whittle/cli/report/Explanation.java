@@ -4,7 +4,6 @@ import dev.whittle.explain.PlanDiff;
 import dev.whittle.explain.PlanNode;
 import java.util.ArrayList;
 import java.util.List;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param stockError why stock Calcite cannot prepare the query
  * @param analysis what happened when both plans ran, if they did
  */
-@API(status = API.Status.INTERNAL)
 public record Explanation(
     Source source,
     Plans plans,

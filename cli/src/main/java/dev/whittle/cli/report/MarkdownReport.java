@@ -57,13 +57,13 @@ record MarkdownReport(DiffText text, boolean sideBySide, PrintWriter out) implem
   }
 
   private void block(String language, String content) {
-    String barrier = "```";
-    while (content.contains(barrier)) {
-      barrier += "`";
+    String fence = "```";
+    while (content.contains(fence)) {
+      fence += "`";
     }
-    out.println(barrier + language);
+    out.println(fence + language);
     content.lines().forEach(out::println);
-    paragraph(barrier);
+    paragraph(fence);
   }
 
   private void notes(String heading, List<Note> notes) {

@@ -7,10 +7,8 @@ import dev.whittle.explain.DiffText;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
-import org.apiguardian.api.API;
 
 /** Writes the queries of a script in one format. */
-@API(status = API.Status.INTERNAL)
 public interface Report {
   void add(Explanation explanation);
 

@@ -21,10 +21,8 @@ import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql.parser.babel.SqlBabelParserImpl;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.apiguardian.api.API;
 
 /** What a CREATE TABLE statement declares. */
-@API(status = API.Status.INTERNAL)
 public record CreateTable(
     SqlIdentifier name, RelDataType rowType, boolean replace, boolean ifNotExists) {
   private static final Pattern ANGLE_BRACKETS = Pattern.compile("(?i)\\b(ROW|STRUCT|ARRAY)\\s*<");

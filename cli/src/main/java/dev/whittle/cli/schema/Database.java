@@ -20,11 +20,9 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.parser.SqlParserUtil;
 import org.apache.calcite.tools.Programs;
 import org.apache.calcite.util.Util;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** A connection through each driver, both over the same tables. */
-@API(status = API.Status.INTERNAL)
 public record Database(CalciteConnection stock, CalciteConnection whittle, Rules rules) {
   public Engine stockEngine() {
     return new Engine("stock Calcite", stock, ExtraRules.NONE, Programs.standard());

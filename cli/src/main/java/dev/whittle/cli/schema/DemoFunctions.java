@@ -4,11 +4,9 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** The Java functions of the demo schema. Generated code calls them, so they are public. */
-@API(status = API.Status.INTERNAL)
 public final class DemoFunctions {
   static final DateTimeFormatter FORMAT =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);

@@ -6,11 +6,9 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** A small shop with nested data, the same on every run. */
-@API(status = API.Status.INTERNAL)
 public final class DemoSchema {
   private static final String CUSTOMERS =
       """

@@ -14,11 +14,9 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a table in memory. Calcite's own INSERT cannot store nested or NULL structs. */
-@API(status = API.Status.INTERNAL)
 public final class Insert {
   private Insert() {}
 

@@ -1,10 +1,8 @@
 package dev.whittle.cli.script;
 
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apiguardian.api.API;
 
 /** A fault in what the user gave, with a message that is fit to show as it is. */
-@API(status = API.Status.INTERNAL)
 public final class BadInput extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -12,14 +12,12 @@ import java.util.regex.Pattern;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apiguardian.api.API;
 
 /**
  * The cause of an error in one line, and where in its statement it lies.
  *
  * @param line counted from 1, or 0 if the error has no position
  */
-@API(status = API.Status.INTERNAL)
 public record Problem(int line, int column, String message) {
   private static final Pattern MISSING_CLASS = Pattern.compile("UDF class '(.*)' not found");
   private static final Pattern STRAY_CHARACTER =

@@ -19,13 +19,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.Quoting;
-import org.apiguardian.api.API;
 
 /**
  * Cuts a file into statements. Calcite can parse a list of them, but gives up on all for an error
  * in one.
  */
-@API(status = API.Status.INTERNAL)
 public final class Script {
   private static final int MAX_MEGABYTES = 32;
 

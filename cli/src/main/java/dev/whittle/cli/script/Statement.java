@@ -2,7 +2,6 @@ package dev.whittle.cli.script;
 
 import dev.whittle.cli.report.Explanation.Source;
 import java.util.regex.Pattern;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param line where it starts in its file, counted from 1, as is {@code column}
  * @param excess the limit that it is past, or null
  */
-@API(status = API.Status.INTERNAL)
 public record Statement(String file, int line, int column, String sql, @Nullable String excess) {
   private static final Pattern CREATE = Pattern.compile("(?i)CREATE\\b");
   private static final Pattern EXPLAIN = Pattern.compile("(?i)(EXPLAIN|DESCRIBE)\\b");

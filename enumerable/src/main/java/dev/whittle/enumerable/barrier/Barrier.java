@@ -4,7 +4,6 @@ import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.nested.Transparent;
 import dev.whittle.rules.reuse.SharedPlan;
-import dev.whittle.rules.reuse.SubPlans;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +33,6 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.mapping.Mapping;
 import org.apache.calcite.util.mapping.Mappings;
-import org.apiguardian.api.API;
 
 /**
  * An operator that does nothing, and that no rule of Calcite's can see through.
@@ -42,7 +40,6 @@ import org.apiguardian.api.API;
  * <p>Calcite's merge and transpose rules copy and move calls without asking whether they are
  * deterministic. A barrier keeps them away, and is taken out once they have run.
  */
-@API(status = API.Status.INTERNAL)
 public class Barrier extends SingleRel implements Transparent {
   public static final RelOptRule TO_ENUMERABLE =
       ToEnumerable.rule(
@@ -132,7 +129,7 @@ public class Barrier extends SingleRel implements Transparent {
   }
 
   private static boolean makesIds(RelNode rel) {
-    return SubPlans.calls(rel).stream()
+    return Plans.calls(rel).stream()
         .anyMatch(
             call ->
                 call.getOperands().isEmpty()

@@ -48,7 +48,7 @@ final class BarrierFunction extends SqlUserDefinedFunction {
   }
 
   /**
-   * ExpressionBarriers an expression.
+   * Puts a barrier around an expression.
    *
    * @param exposed parts that always run, to become operands, where Calcite can still see them
    */

@@ -14,10 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexCall;
-import org.apiguardian.api.API;
 
 /** Puts up and takes down the barriers that keep Calcite's rules from moving or copying a call. */
-@API(status = API.Status.INTERNAL)
 public final class Barriers {
   private static final int MAX_TREE_SIZE = 100_000;
 
@@ -48,7 +46,6 @@ public final class Barriers {
         CalcStackRule.Config.DEFAULT
             .withOperandSupplier(
                 b -> b.operand(MarkedCalc.class).predicate(Barriers::isHugeAsTree).anyInputs())
-            .as(CalcStackRule.Config.class)
             .toRule();
     return Passes.together(List.of(stack), rel);
   }

@@ -12,11 +12,9 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each non-deterministic call in the text of a query an operator of its own. */
-@API(status = API.Status.INTERNAL)
 public final class CallSites implements SqlRexConvertletTable {
   private final SqlRexConvertletTable standard;
 

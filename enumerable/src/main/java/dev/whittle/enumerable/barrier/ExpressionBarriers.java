@@ -25,7 +25,6 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
-import org.apiguardian.api.API;
 
 /**
  * Keeps Calcite's simplifier away from the logic around user functions.
@@ -34,7 +33,6 @@ import org.apiguardian.api.API;
  * rewrites one expression differently in a filter and in a projection, which makes one call look
  * like two. Expressions of built-in functions are left to it, as a source may want them pushed.
  */
-@API(status = API.Status.INTERNAL)
 public final class ExpressionBarriers {
   private static final Set<SqlKind> LOGIC =
       Set.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT, SqlKind.CASE, SqlKind.COALESCE);

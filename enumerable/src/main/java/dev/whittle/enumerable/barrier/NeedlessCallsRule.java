@@ -16,7 +16,6 @@ import org.apache.calcite.rel.rules.ReduceExpressionsRule;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
-import org.apiguardian.api.API;
 
 /**
  * Opens an expression that is behind a barrier, reduces it as Calcite would, and keeps the result
@@ -25,7 +24,6 @@ import org.apiguardian.api.API;
  *
  * <p>It ends because each firing removes a call or a barrier.
  */
-@API(status = API.Status.INTERNAL)
 public final class NeedlessCallsRule extends ReduceExpressionsRule<ReduceExpressionsRule.Config> {
   public static final RelOptRule INSTANCE =
       new NeedlessCallsRule(

@@ -24,11 +24,9 @@ import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Has Calcite write the Java of an aggregate function, on state and arguments of ours. */
-@API(status = API.Status.INTERNAL)
 public final class AggregateFunction {
   private static final int CODE_SIZE = 3;
 

@@ -22,11 +22,9 @@ import org.apache.calcite.linq4j.tree.ParameterExpression;
 import org.apache.calcite.linq4j.tree.Shuttle;
 import org.apache.calcite.linq4j.tree.Statement;
 import org.apache.calcite.runtime.RandomFunction;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Statements of a generated method, kept in the order in which they are added. */
-@API(status = API.Status.INTERNAL)
 public final class Block {
   /** It is passed off as a name, which Calcite does not move to a static field. */
   private static final Expression NEW_GENERATOR =

@@ -2,10 +2,8 @@ package dev.whittle.enumerable.codegen;
 
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
-import org.apiguardian.api.API;
 
 /** Where generated code keeps a value once it has computed it, and for how long. */
-@API(status = API.Status.INTERNAL)
 public interface Cell {
   /** Returns the test of whether the value is yet to be computed. */
   Expression isEmpty();

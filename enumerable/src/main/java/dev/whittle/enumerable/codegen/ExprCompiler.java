@@ -20,7 +20,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A repeated value that may change is kept no longer than Calcite's generator keeps it: within
  * one <i>scope</i>, which is a condition, an arm of a CASE, or the rest of the operator.
  */
-@API(status = API.Status.INTERNAL)
 public final class ExprCompiler {
   private static final int SMALL_CASE = 16;
 

@@ -13,13 +13,11 @@ import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.MemberDeclaration;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
-import org.apiguardian.api.API;
 
 /**
  * The members of an anonymous class. Its methods stay small, because HotSpot does not compile one
  * of more than 8,000 bytes.
  */
-@API(status = API.Status.INTERNAL)
 public final class GeneratedClass {
   /** A method is full at this many expression nodes. One takes about 25 bytes, seldom 60. */
   static final int METHOD_SIZE = 80;

@@ -14,14 +14,12 @@ import org.apache.calcite.linq4j.tree.ParameterExpression;
 import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.linq4j.tree.Types;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Values for many rows, as an array for each column. A new element is NULL, and an empty {@link
  * Cell}.
  */
-@API(status = API.Status.INTERNAL)
 public final class HeldColumns {
   private final GeneratedClass owner;
   private final Translator translator;

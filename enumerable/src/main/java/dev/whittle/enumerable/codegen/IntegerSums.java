@@ -37,14 +37,12 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlUserDefinedAggFunction;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.apache.calcite.util.Optionality;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sums, averages and variances of integers that do not wrap. Calcite adds in the type of the
  * argument. The functions are exchanged after planning, so a source can still take Calcite's own.
  */
-@API(status = API.Status.INTERNAL)
 public final class IntegerSums {
   private static final Set<SqlKind> SUMS = Set.of(SqlKind.SUM, SqlKind.SUM0);
 

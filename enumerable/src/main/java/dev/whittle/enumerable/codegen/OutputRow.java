@@ -13,10 +13,8 @@ import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
 import org.apache.calcite.linq4j.tree.Primitive;
-import org.apiguardian.api.API;
 
 /** Writes the methods that make an operator's rows, however wide. */
-@API(status = API.Status.INTERNAL)
 public final class OutputRow {
   private final GeneratedClass owner;
   private final PhysType physType;

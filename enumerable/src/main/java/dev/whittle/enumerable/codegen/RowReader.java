@@ -3,11 +3,9 @@ package dev.whittle.enumerable.codegen;
 import dev.whittle.rex.Expr;
 import java.util.List;
 import org.apache.calcite.linq4j.tree.ParameterExpression;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Where compiled expressions get their columns. */
-@API(status = API.Status.INTERNAL)
 public interface RowReader {
   /** Returns the parameters that every method needs in order to read a column. */
   List<ParameterExpression> parameters();

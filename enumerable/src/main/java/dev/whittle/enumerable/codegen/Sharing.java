@@ -4,7 +4,6 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.Verdict;
 import java.util.HashSet;
 import java.util.Set;
-import org.apiguardian.api.API;
 
 /**
  * The nodes for which the {@link ExprCompiler} makes slots.
@@ -12,7 +11,6 @@ import org.apiguardian.api.API;
  * @param perRow those to compute at most once a row
  * @param perScope those whose values may change, to compute at most once a scope
  */
-@API(status = API.Status.INTERNAL)
 public record Sharing(Set<Expr> perRow, Set<Expr> perScope) {
   /** Creates an empty set of each kind, to be added to. */
   public Sharing() {

@@ -52,14 +52,12 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Pair;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Has Calcite write the Java for one call at a time, on operands that are already computed. So
  * every function means what it does in Calcite, while we decide what runs when.
  */
-@API(status = API.Status.INTERNAL)
 public final class Translator {
   /** Operators that give NULL exactly if an operand is NULL. */
   private static final Set<SqlOperator> STRICT = Sets.newIdentityHashSet();

@@ -6,14 +6,12 @@ import org.apache.calcite.adapter.enumerable.EnumUtils;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.Primitive;
-import org.apiguardian.api.API;
 
 /**
  * A SQL value in generated code. Both parts are free to repeat.
  *
  * @param java a reference, or a primitive that means nothing while the value is NULL
  */
-@API(status = API.Status.INTERNAL)
 public record Value(Expression java, Expression isNull) {
   public static final Expression TRUE = Expressions.constant(true);
   public static final Expression FALSE = Expressions.constant(false);

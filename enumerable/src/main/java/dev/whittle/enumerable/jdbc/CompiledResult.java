@@ -28,14 +28,12 @@ import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rex.RexProgramBuilder;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Passes the rows of a statement through {@link JdbcValues}, and has the loops of Calcite's windows
  * ask whether it has been cancelled.
  */
-@API(status = API.Status.INTERNAL)
 public final class CompiledResult extends SingleRel implements EnumerableRel {
   private CompiledResult(RelNode input) {
     super(input.getCluster(), input.getTraitSet(), input);

@@ -14,10 +14,8 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.sql.SqlAggFunction;
-import org.apiguardian.api.API;
 
 /** Runs a Match on the backtracking matcher, with its expressions as generated Java. */
-@API(status = API.Status.INTERNAL)
 public final class CompiledMatch extends MarkedMatch implements EnumerableRel {
   private final ReusePolicy policy;
   private final Budget.Limits limits;

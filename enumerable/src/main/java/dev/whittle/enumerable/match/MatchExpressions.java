@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.whittle.enumerable.codegen.Sharing;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
-import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rex.Verdict.Lifetime;
 import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.Read;
 import dev.whittle.rules.match.Reads;
@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.calcite.rel.core.Match;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -90,13 +89,10 @@ final class MatchExpressions {
    * Returns whether a node is a costly call that reads just one row, or just the finished match.
    */
   boolean outlivesRow(Expr node, ReusePolicy policy) {
-    return node.template() instanceof RexCall call
-        && policy.cost(call) >= ReusePolicy.WORTH_SHARING
-        && node.isStable()
-        && !node.isConstant()
-        && policy.canKeep(node)
-        && !Mutation.isMutable(node.type())
-        && (isFinal(node) || (rowOf(node) != null && policy.canHold(node.type())));
+    return policy.isCostly(node, node.operands()::contains)
+        && (isFinal(node)
+            ? Verdict.isWorthKeeping(node, Lifetime.PASSING, policy)
+            : rowOf(node) != null && Verdict.isWorthKeeping(node, Lifetime.HELD, policy));
   }
 
   boolean isFinal(Expr node) {

@@ -28,14 +28,14 @@ import org.apache.calcite.linq4j.tree.Types;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 
-/** Writes the {@link Aggregation} that runs an Aggregate and the {@link FusedLoop} below it. */
+/** Writes the {@link Aggregation} that runs an Aggregate and the {@link LoopGenerator} below it. */
 final class AggregateGenerator {
   /** What the parts of one generated aggregation share. */
   record Context(
       Aggregate aggregate,
       GeneratedClass owner,
       Translator translator,
-      FusedLoop loop,
+      LoopGenerator loop,
       ExprCompiler compiler,
       PhysType outputType,
       OutputRow output) {}
@@ -46,7 +46,7 @@ final class AggregateGenerator {
   private final List<LaneGroups> lanes = new ArrayList<>();
 
   private AggregateGenerator(
-      Aggregate aggregate, FusedLoop loop, FusedLoop.Output input, PhysType out) {
+      Aggregate aggregate, LoopGenerator loop, LoopGenerator.Output input, PhysType out) {
     shareColumns(aggregate, loop, input);
     this.owner = loop.owner;
     this.rows = input.rows();
@@ -67,8 +67,8 @@ final class AggregateGenerator {
     // Lanes can keep their groups apart if the last column, an Expand's branch number, is a key.
     int lastColumn = aggregate.getInput().getRowType().getFieldCount() - 1;
     boolean manyLanes = lastColumn >= 0 && aggregate.getGroupSet().get(lastColumn);
-    FusedLoop loop = new FusedLoop(implementor, prefer, null);
-    FusedLoop.Output input = loop.below(aggregate.getInput(), manyLanes);
+    LoopGenerator loop = new LoopGenerator(implementor, prefer, null);
+    LoopGenerator.Output input = loop.below(aggregate.getInput(), manyLanes);
     PhysType physType =
         PhysTypeImpl.of(
             implementor.getTypeFactory(), aggregate.getRowType(), prefer.preferCustom());
@@ -78,7 +78,8 @@ final class AggregateGenerator {
   }
 
   /** A column is computed where it is read, so one with two readers must be shared. */
-  private static void shareColumns(Aggregate aggregate, FusedLoop loop, FusedLoop.Output input) {
+  private static void shareColumns(
+      Aggregate aggregate, LoopGenerator loop, LoopGenerator.Output input) {
     Multiset<Integer> reads = HashMultiset.create(aggregate.getGroupSet());
     for (AggregateCall call : aggregate.getAggCallList()) {
       reads.addAll(call.getArgList());
@@ -87,7 +88,7 @@ final class AggregateGenerator {
       }
     }
 
-    for (FusedLoop.Lane lane : input.lanes()) {
+    for (LoopGenerator.Lane lane : input.lanes()) {
       reads.elementSet().stream()
           .filter(column -> reads.count(column) > 1)
           .map(lane.columns()::get)

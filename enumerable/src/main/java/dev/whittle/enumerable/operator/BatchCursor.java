@@ -8,9 +8,9 @@ import dev.whittle.enumerable.codegen.Value;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.RexWriter;
+import dev.whittle.rex.runtime.ColumnVector;
 import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.scan.Batch;
-import dev.whittle.rules.scan.ColumnVector;
 import dev.whittle.rules.scan.LeafFilter;
 import dev.whittle.rules.scan.NarrowedTable;
 import java.lang.reflect.Type;
@@ -39,7 +39,7 @@ final class BatchCursor implements Cursor {
   /** A deeper term is no plain test of a leaf, and might be huge as a tree. */
   private static final int MAX_FILTER_DEPTH = 12;
 
-  private final FusedLoop loop;
+  private final LoopGenerator loop;
   private final Expression table;
   private final Expression batches;
   private final Expression at;
@@ -55,7 +55,7 @@ final class BatchCursor implements Cursor {
 
   private final Supplier<Expression> advance = Suppliers.memoize(this::declareAdvance);
 
-  private BatchCursor(NarrowedTable source, FusedLoop loop) {
+  private BatchCursor(NarrowedTable source, LoopGenerator loop) {
     this.loop = loop;
     this.table = loop.implementor.stash(source, NarrowedTable.class);
     this.batches = loop.owner.field("batches", Enumerator.class);
@@ -66,7 +66,7 @@ final class BatchCursor implements Cursor {
   }
 
   /** Takes the Calc above the scan, if there is one, whose condition is offered to the table. */
-  static Rows rows(CompiledTableScan scan, @Nullable CompiledCalc calc, FusedLoop loop) {
+  static Rows rows(CompiledTableScan scan, @Nullable CompiledCalc calc, LoopGenerator loop) {
     NarrowedTable source = requireNonNull(NarrowedTable.withBatches(scan.getTable()));
     List<LeafFilter> filters = new ArrayList<>(source.filters());
     Layer layer = calc == null ? null : Layer.read(new ExprGraph(), calc);
@@ -149,9 +149,10 @@ final class BatchCursor implements Cursor {
   @Override
   public Expression open() {
     Block body = loop.owner.body();
-    body.run(FusedLoop.call("closeInput", batches));
+    body.run(LoopGenerator.call("closeInput", batches));
     body.assign(
-        batches, FusedLoop.call("openInput", Expressions.call(table, "batches", DataContext.ROOT)));
+        batches,
+        LoopGenerator.call("openInput", Expressions.call(table, "batches", DataContext.ROOT)));
     body.assign(size, Expressions.constant(0));
     return loop.owner.method("open", void.class, List.of(), body);
   }
@@ -183,7 +184,7 @@ final class BatchCursor implements Cursor {
                                 Batch.class));
                     each.assign(size, Expressions.call(batch, "size"));
                     each.assign(row, Expressions.call(batch, "row"));
-                    each.run(FusedLoop.call("poll"));
+                    each.run(LoopGenerator.call("poll"));
                     loop.owner.sequence(
                         each,
                         List.of(),
@@ -199,7 +200,7 @@ final class BatchCursor implements Cursor {
         List.of(),
         body -> {
           body.increment(at);
-          FusedLoop.count(level, body);
+          LoopGenerator.count(level, body);
           return Expressions.orElse(Expressions.lessThan(at, size), nextBatch);
         });
   }

@@ -12,11 +12,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plain Aggregate as generated Java, in one loop with the Calc and Expand below it. */
-@API(status = API.Status.INTERNAL)
 public final class CompiledAggregate extends Aggregate implements EnumerableRel {
   /** The keys are the fields of one record, whose methods must stay small. */
   private static final int MAX_KEYS = 64;

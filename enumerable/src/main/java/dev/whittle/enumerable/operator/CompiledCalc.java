@@ -9,10 +9,8 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rex.RexProgram;
-import org.apiguardian.api.API;
 
 /** Runs a Calc as generated Java that honours its marks. */
-@API(status = API.Status.INTERNAL)
 public final class CompiledCalc extends MarkedCalc implements EnumerableRel {
   public CompiledCalc(RelTraitSet traits, RelNode input, RexProgram program, ReusePolicy policy) {
     super(input.getCluster(), traits, List.of(), input, program, policy);

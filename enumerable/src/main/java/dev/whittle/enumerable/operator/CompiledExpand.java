@@ -8,11 +8,9 @@ import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an Expand as generated Java, in one loop with a compiled Calc below it. */
-@API(status = API.Status.INTERNAL)
 public final class CompiledExpand extends Expand implements EnumerableRel {
   private CompiledExpand(
       RelTraitSet traits,

@@ -18,13 +18,11 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.apiguardian.api.API;
 
 /**
  * Runs a join as generated Java, in one loop with the operators around it. A call that reads one
  * side runs at most once for a row of that side.
  */
-@API(status = API.Status.INTERNAL)
 public abstract class CompiledJoin extends Join implements EnumerableRel {
   private static final Set<JoinRelType> TYPES =
       Set.of(

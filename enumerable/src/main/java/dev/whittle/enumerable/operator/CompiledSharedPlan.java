@@ -32,10 +32,8 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Spool;
-import org.apiguardian.api.API;
 
 /** Runs a {@link SharedPlan} on the {@link SharedRows} that the root has made for the execution. */
-@API(status = API.Status.INTERNAL)
 public final class CompiledSharedPlan extends SharedPlan implements EnumerableRel {
   private final boolean readsAll;
 

@@ -16,14 +16,12 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.BasicSqlType;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.BuiltInMethod;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A sort on one integer or date. For a single key, Calcite's sort makes two BigDecimals in each
  * comparison. This one uses the comparator that Calcite generates for several keys.
  */
-@API(status = API.Status.INTERNAL)
 public final class CompiledSort extends EnumerableSort {
   private CompiledSort(RelTraitSet traits, RelNode input, RelCollation collation) {
     super(input.getCluster(), traits, input, collation, null, null);

@@ -9,10 +9,8 @@ import org.apache.calcite.adapter.enumerable.EnumerableTableScan;
 import org.apache.calcite.interpreter.Bindables;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
-import org.apiguardian.api.API;
 
 /** Scans a {@link BatchTable}, in the loop of the operator above it. */
-@API(status = API.Status.INTERNAL)
 public final class CompiledTableScan extends TableScan implements EnumerableRel {
   private CompiledTableScan(RelNode like, TableScan scan) {
     super(like.getCluster(), like.getTraitSet(), scan.getHints(), scan.getTable());

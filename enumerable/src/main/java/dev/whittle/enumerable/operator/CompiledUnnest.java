@@ -17,11 +17,9 @@ import org.apache.calcite.rel.core.Uncollect;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** An UNNEST of one array, which runs in one loop with the operators around it. */
-@API(status = API.Status.INTERNAL)
 public interface CompiledUnnest extends EnumerableRel {
   /**
    * Returns the operator that runs {@code rel} in a loop, or {@code rel} itself if it is no such

@@ -3,8 +3,8 @@ package dev.whittle.enumerable.operator;
 import org.apache.calcite.linq4j.tree.Expression;
 
 /**
- * The code that goes through the rows of one input of a {@link FusedLoop}. Its place is in fields,
- * so any method can read the current row.
+ * The code that goes through the rows of one input of a {@link LoopGenerator}. Its place is in
+ * fields, so any method can read the current row.
  */
 interface Cursor {
   /** Returns a call that goes to before the first row, also to start again. */

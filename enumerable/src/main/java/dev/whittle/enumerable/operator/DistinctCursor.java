@@ -16,12 +16,12 @@ import org.apache.calcite.rel.core.Aggregate;
 final class DistinctCursor implements Cursor {
   private static final Expression SEEN = Expressions.field(null, Boolean.class, "TRUE");
 
-  private final FusedLoop loop;
+  private final LoopGenerator loop;
   private final Rows input;
   private final List<Expr> keys;
   private final GroupTable table;
 
-  private DistinctCursor(FusedLoop loop, Rows input, List<Expr> keys) {
+  private DistinctCursor(LoopGenerator loop, Rows input, List<Expr> keys) {
     this.loop = loop;
     this.input = input;
     this.keys = keys;
@@ -38,7 +38,7 @@ final class DistinctCursor implements Cursor {
             .noneMatch(key -> Mutation.isMutable(key.getType()));
   }
 
-  static Rows rows(Aggregate aggregate, FusedLoop loop) {
+  static Rows rows(Aggregate aggregate, LoopGenerator loop) {
     Rows input = loop.rows(aggregate.getInput());
     List<Expr> keys = aggregate.getGroupSet().asList().stream().map(input.columns()::get).toList();
     keys.stream().filter(Expr::isComputed).forEach(key -> loop.keep(key, input.level()));

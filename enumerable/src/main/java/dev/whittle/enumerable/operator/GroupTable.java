@@ -23,7 +23,7 @@ abstract class GroupTable {
   /** Doubles are compared as boxes, as in Calcite, so that NaN is one group. */
   static final Set<Type> INTEGRAL = Set.of(byte.class, short.class, int.class, long.class);
 
-  static GroupTable of(FusedLoop loop, List<Expr> keys) {
+  static GroupTable of(LoopGenerator loop, List<Expr> keys) {
     List<Type> types = keys.stream().map(k -> loop.translator.notNullJavaType(k.type())).toList();
     if (keys.isEmpty()) {
       return new Single(loop.owner);
@@ -179,7 +179,7 @@ abstract class GroupTable {
     private final ByObject records;
     private final Expression probe;
 
-    ByRecord(FusedLoop loop, List<Expr> keys, List<Type> types) {
+    ByRecord(LoopGenerator loop, List<Expr> keys, List<Type> types) {
       // The record's own hash, 31 * a + b, collides for small integers, so we add a better one.
       Accumulator.Layout layout = new Accumulator.Layout();
       layout.add(int.class);

@@ -30,7 +30,7 @@ final class HashJoinCursor extends JoinCursor {
   private @Nullable Expression clear;
   private @Nullable Expression build;
 
-  HashJoinCursor(CompiledJoin.CompiledHashJoin join, FusedLoop loop) {
+  HashJoinCursor(CompiledJoin.CompiledHashJoin join, LoopGenerator loop) {
     super(join, join.analyzeCondition().nonEquiConditions, loop);
     this.keys = join.analyzeCondition();
     this.leftHash =

@@ -21,7 +21,7 @@ import org.apache.calcite.util.BuiltInMethod;
 
 /** Goes through the rows of an operator that has code of its own. */
 final class InputCursor implements Cursor {
-  private final FusedLoop loop;
+  private final LoopGenerator loop;
   private final Expression input;
   private final Expression enumerator;
   private final Expression row;
@@ -29,7 +29,7 @@ final class InputCursor implements Cursor {
   private final Supplier<Expression> advance = Suppliers.memoize(this::declareAdvance);
   private boolean isRead;
 
-  private InputCursor(FusedLoop loop, EnumerableRel.Result source) {
+  private InputCursor(LoopGenerator loop, EnumerableRel.Result source) {
     this.loop = loop;
     this.enumerator = loop.owner.field("rows", Enumerator.class);
     this.row = loop.owner.field("row", source.physType.getJavaRowType());
@@ -50,7 +50,7 @@ final class InputCursor implements Cursor {
             });
   }
 
-  static Rows rows(RelNode rel, FusedLoop loop) {
+  static Rows rows(RelNode rel, LoopGenerator loop) {
     EnumerableRel.Result source = ((EnumerableRel) rel).implement(loop.implementor, loop.prefer);
     loop.format = source.format;
     InputCursor cursor = new InputCursor(loop, source);
@@ -87,8 +87,8 @@ final class InputCursor implements Cursor {
   @Override
   public Expression open() {
     Block body = loop.owner.body();
-    body.run(FusedLoop.call("closeInput", enumerator));
-    body.assign(enumerator, FusedLoop.call("openInput", input));
+    body.run(LoopGenerator.call("closeInput", enumerator));
+    body.assign(enumerator, LoopGenerator.call("openInput", input));
     return loop.owner.method("open", void.class, List.of(), body);
   }
 
@@ -107,7 +107,7 @@ final class InputCursor implements Cursor {
           body.when(
               Expressions.call(enumerator, BuiltInMethod.ENUMERATOR_MOVE_NEXT.method),
               found -> {
-                FusedLoop.count(level, found);
+                LoopGenerator.count(level, found);
                 if (isRead) {
                   found.assign(
                       row,
@@ -117,7 +117,7 @@ final class InputCursor implements Cursor {
                 }
                 found.returns(Value.TRUE);
               });
-          body.run(FusedLoop.call("closeInput", enumerator));
+          body.run(LoopGenerator.call("closeInput", enumerator));
           body.assign(enumerator, Expressions.call(Linq4j.class, "emptyEnumerator"));
           body.returns(Value.FALSE);
         });

@@ -28,7 +28,7 @@ abstract class JoinCursor implements Cursor {
   private static final Expression NO_ROW = Expressions.constant(0);
 
   final CompiledJoin join;
-  final FusedLoop loop;
+  final LoopGenerator loop;
   final Rows left;
   final Rows rightInput;
   final RightSide right;
@@ -45,7 +45,7 @@ abstract class JoinCursor implements Cursor {
   private final Supplier<Expression> advance = Suppliers.memoize(this::declareAdvance);
 
   /** Takes the terms of the condition that are not the subclass's job. */
-  JoinCursor(CompiledJoin join, List<RexNode> terms, FusedLoop loop) {
+  JoinCursor(CompiledJoin join, List<RexNode> terms, LoopGenerator loop) {
     JoinRelType type = join.getJoinType();
     this.join = join;
     this.loop = loop;
@@ -76,7 +76,7 @@ abstract class JoinCursor implements Cursor {
     }
   }
 
-  static Rows rows(CompiledJoin join, FusedLoop loop) {
+  static Rows rows(CompiledJoin join, LoopGenerator loop) {
     JoinCursor cursor =
         join instanceof CompiledJoin.CompiledHashJoin hash
             ? new HashJoinCursor(hash, loop)
@@ -215,7 +215,7 @@ abstract class JoinCursor implements Cursor {
 
   private void tryCandidate(Expression matches, @Nullable Cell isMatched, Block block) {
     block.assign(right.at, candidate);
-    FusedLoop.count(right.level, block);
+    LoopGenerator.count(right.level, block);
     block.when(
         Expressions.andAlso(takeCandidate(block), matches),
         match -> {
@@ -237,7 +237,7 @@ abstract class JoinCursor implements Cursor {
         Expressions.lessThan(Expressions.add(right.at, Expressions.constant(1)), right.end),
         each -> {
           each.increment(right.at);
-          FusedLoop.count(right.level, each);
+          LoopGenerator.count(right.level, each);
           each.when(isMatched.isEmpty(), lonely -> lonely.returns(Value.TRUE));
         });
   }

@@ -23,14 +23,14 @@ import org.apache.calcite.linq4j.tree.ParameterExpression;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexLiteral;
 
-/** Writes the {@link LaneEnumerator} that runs a {@link FusedLoop}. */
+/** Writes the {@link LaneEnumerator} that runs a {@link LoopGenerator}. */
 final class LaneGenerator {
-  private final FusedLoop loop;
+  private final LoopGenerator loop;
   private final GeneratedClass owner;
-  private final FusedLoop.Output source;
+  private final LoopGenerator.Output source;
   private final OutputRow output;
 
-  private LaneGenerator(FusedLoop loop, FusedLoop.Output source, PhysType out) {
+  private LaneGenerator(LoopGenerator loop, LoopGenerator.Output source, PhysType out) {
     this.loop = loop;
     this.owner = loop.owner;
     this.source = source;
@@ -40,8 +40,8 @@ final class LaneGenerator {
   static EnumerableRel.Result implement(
       RelNode rel, EnumerableRelImplementor implementor, EnumerableRel.Prefer prefer) {
     GeneratedClass enumerable = new GeneratedClass();
-    FusedLoop loop = new FusedLoop(implementor, prefer, enumerable);
-    FusedLoop.Output source = loop.own(rel);
+    LoopGenerator loop = new LoopGenerator(implementor, prefer, enumerable);
+    LoopGenerator.Output source = loop.own(rel);
     PhysType physType =
         PhysTypeImpl.of(implementor.getTypeFactory(), rel.getRowType(), prefer.prefer(loop.format));
     Expression enumerator = new LaneGenerator(loop, source, physType).enumerator();
@@ -65,7 +65,7 @@ final class LaneGenerator {
         loop.instantiate(LaneEnumerator.class, source.rows(), source.lanes().size()), "opened");
   }
 
-  private void byLane(String method, Class<?> type, Function<FusedLoop.Lane, Expression> code) {
+  private void byLane(String method, Class<?> type, Function<LoopGenerator.Lane, Expression> code) {
     ParameterExpression lane = owner.parameter("lane", int.class);
     List<Expression> cases = source.lanes().stream().map(code).toList();
     owner.override(
@@ -75,14 +75,14 @@ final class LaneGenerator {
         body -> body.returns(owner.dispatch(lane, List.of(lane), cases)));
   }
 
-  private Expression gate(FusedLoop.Lane lane) {
+  private Expression gate(LoopGenerator.Lane lane) {
     Expr gate = lane.gate();
     return gate == null
         ? Value.TRUE
         : owner.function("gate", List.of(), body -> loop.compiler().test(gate, body));
   }
 
-  private Expression row(FusedLoop.Lane lane) {
+  private Expression row(LoopGenerator.Lane lane) {
     Map<Integer, Function<Block, Expression>> fields = new LinkedHashMap<>();
     for (int i = 0; i < lane.columns().size(); i++) {
       int index = i;

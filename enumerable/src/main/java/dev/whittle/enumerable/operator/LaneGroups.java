@@ -26,7 +26,7 @@ import org.apache.calcite.rex.RexLiteral;
 final class LaneGroups {
   private final AggregateGenerator.Context context;
   private final GeneratedClass owner;
-  private final FusedLoop.Lane lane;
+  private final LoopGenerator.Lane lane;
   private final int number;
 
   // Each is keyed by output field.
@@ -39,7 +39,7 @@ final class LaneGroups {
   private final ParameterExpression group;
   private final GroupTable table;
 
-  LaneGroups(AggregateGenerator.Context context, FusedLoop.Lane lane, int number) {
+  LaneGroups(AggregateGenerator.Context context, LoopGenerator.Lane lane, int number) {
     this.context = context;
     this.owner = context.owner();
     this.lane = lane;

@@ -7,9 +7,9 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A thing that a {@link FusedLoop} goes through: the rows of an input, the pairs of a join, or the
- * elements of an UNNEST. A value that reads nothing of a deeper level is computed once for a row of
- * its own.
+ * A thing that a {@link LoopGenerator} goes through: the rows of an input, the pairs of a join, or
+ * the elements of an UNNEST. A value that reads nothing of a deeper level is computed once for a
+ * row of its own.
  *
  * @param depth larger for a level that moves on more often
  * @param counter counts its rows from 1

@@ -28,7 +28,7 @@ final class LoopJoinCursor extends JoinCursor {
   private @Nullable Expression start;
   private @Nullable Expression more;
 
-  LoopJoinCursor(CompiledJoin join, FusedLoop loop) {
+  LoopJoinCursor(CompiledJoin join, LoopGenerator loop) {
     super(join, RelOptUtil.conjunctions(join.getCondition()), loop);
     this.bytes = loop.owner.field("bytes", long.class);
     this.allowance = loop.owner.field("allowance", Allowance.class);
@@ -50,7 +50,8 @@ final class LoopJoinCursor extends JoinCursor {
     block.when(
         Expressions.equal(allowance, Value.NULL),
         first ->
-            first.assign(allowance, FusedLoop.call("track", limits.allowance(isDeterministic))));
+            first.assign(
+                allowance, LoopGenerator.call("track", limits.allowance(isDeterministic))));
   }
 
   @Override

@@ -9,7 +9,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * which becomes an Expand afterwards. So Volcano can still push the whole aggregate to a source,
  * and its merge rules never see the Expand's guards.
  */
-@API(status = API.Status.INTERNAL)
 public final class PendingAggregate extends Aggregate implements EnumerableRel {
   private PendingAggregate(
       RelTraitSet traits,

@@ -35,13 +35,13 @@ final class RightSide {
   final Level level;
   final List<Expr> columns = new ArrayList<>();
 
-  private final FusedLoop loop;
+  private final LoopGenerator loop;
   private final Rows input;
   private final HeldColumns held;
   private final ParameterExpression capacity;
   private final Map<Integer, HeldColumns.Column> read = new LinkedHashMap<>();
 
-  RightSide(Rows input, RelDataType rowType, boolean isPadded, FusedLoop loop) {
+  RightSide(Rows input, RelDataType rowType, boolean isPadded, LoopGenerator loop) {
     this.loop = loop;
     this.input = input;
     this.held = new HeldColumns(loop.owner, loop.translator);

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows that a {@link FusedLoop} goes through without making them.
+ * Rows that a {@link LoopGenerator} goes through without making them.
  *
  * @param level moves on with each row
  * @param condition what a row of the cursor must pass to count

@@ -1,15 +1,13 @@
 package dev.whittle.enumerable.operator;
 
-import dev.whittle.rules.volcano.Conversion;
+import dev.whittle.rules.host.Conversion;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
-import org.apiguardian.api.API;
 
 /** Makes the rules that implement logical operators in the enumerable convention. */
-@API(status = API.Status.INTERNAL)
 public final class ToEnumerable {
   private ToEnumerable() {}
 

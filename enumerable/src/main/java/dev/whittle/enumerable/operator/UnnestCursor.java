@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * struct gives NULL fields.
  */
 final class UnnestCursor implements Cursor {
-  private final FusedLoop loop;
+  private final LoopGenerator loop;
   private final Rows outer;
   private final Level level;
   private final Expression elements;
@@ -45,7 +45,7 @@ final class UnnestCursor implements Cursor {
   private final Supplier<Expression> advance = Suppliers.memoize(this::declareAdvance);
   private @Nullable Expr condition;
 
-  private UnnestCursor(Rows outer, Expr array, boolean pads, FusedLoop loop) {
+  private UnnestCursor(Rows outer, Expr array, boolean pads, LoopGenerator loop) {
     this.loop = loop;
     this.outer = outer;
     this.array = array;
@@ -58,7 +58,7 @@ final class UnnestCursor implements Cursor {
     this.isPadded = loop.owner.field("isPadded", boolean.class);
   }
 
-  static Rows rows(CompiledUnnest unnest, FusedLoop loop) {
+  static Rows rows(CompiledUnnest unnest, LoopGenerator loop) {
     if (unnest instanceof Uncollect uncollect) {
       Rows outer = loop.rows(uncollect.getInput());
       UnnestCursor cursor = new UnnestCursor(outer, outer.columns().get(0), false, loop);
@@ -95,7 +95,8 @@ final class UnnestCursor implements Cursor {
   }
 
   /** Returns a layer that reads the outer row itself, and not through the variable. */
-  private static Layer correlated(Layer layer, Correlate correlate, Rows outer, FusedLoop loop) {
+  private static Layer correlated(
+      Layer layer, Correlate correlate, Rows outer, LoopGenerator loop) {
     Map<Expr, Expr> reads = new HashMap<>();
     for (Expr node : Expr.postOrder(layer.roots())) {
       if (node.template() instanceof RexFieldAccess access
@@ -187,7 +188,7 @@ final class UnnestCursor implements Cursor {
                     next -> {
                       next.assign(element, Expressions.call(elements, "next"));
                       next.increment(ordinal);
-                      FusedLoop.count(level, next);
+                      LoopGenerator.count(level, next);
                       next.when(matches, this::give);
                     });
                 each.when(

@@ -9,10 +9,8 @@ import org.apache.calcite.linq4j.tree.BlockBuilder;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.Types;
 import org.apache.calcite.schema.Table;
-import org.apiguardian.api.API;
 
 /** Calcite's own scan, which stops when its statement is cancelled or runs out of time. */
-@API(status = API.Status.INTERNAL)
 public final class WatchedScan extends EnumerableTableScan {
   public WatchedScan(EnumerableTableScan scan) {
     super(

@@ -4,6 +4,7 @@ import dev.whittle.enumerable.barrier.Barrier;
 import dev.whittle.enumerable.barrier.Barriers;
 import dev.whittle.enumerable.barrier.ExpressionBarriers;
 import dev.whittle.enumerable.match.nfa.Budget;
+import dev.whittle.enumerable.plan.Pipeline.Step;
 import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.enumerable.time.Times;
 import dev.whittle.enumerable.workaround.CorrelatedCalcs;
@@ -13,17 +14,18 @@ import dev.whittle.enumerable.workaround.PaddedFields;
 import dev.whittle.enumerable.workaround.StructComparisons;
 import dev.whittle.enumerable.workaround.StructKeys;
 import dev.whittle.enumerable.workaround.Trimmer;
+import dev.whittle.rules.Phases;
 import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.nested.CorrelatedLeaves;
 import dev.whittle.rules.program.Capability;
 import dev.whittle.rules.program.Phase;
-import dev.whittle.rules.program.Phases;
-import dev.whittle.rules.program.Pipeline;
 import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableFilter;
+import org.apache.calcite.adapter.enumerable.EnumerableLimit;
 import org.apache.calcite.adapter.enumerable.EnumerableProject;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.plan.Convention;
@@ -34,14 +36,14 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelCollationTraitDef;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.tools.Programs;
-import org.apiguardian.api.API;
 
 /** Calcite's standard program with Whittle's phases in it. */
-@API(status = API.Status.INTERNAL)
 public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimits held)
     implements Program {
   private static final RelMetadataProvider METADATA = DefaultRelMetadataProvider.INSTANCE;
@@ -51,30 +53,35 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
     this(choice, Budget.Limits.DEFAULT, HeldLimits.DEFAULT);
   }
 
-  /** Returns the phases, in order. */
+  /** The driver runs all that the rules can make. */
+  public CompiledProgram {
+    WhittleRules.check(choice);
+    choice = choice.withCapabilities(Capability.values()).withOperators(new CompiledOperators());
+  }
+
+  /** Returns the steps, in order. */
   public Pipeline pipeline() {
     Phases logical = new Phases(choice);
     return new Pipeline(
-        Phase.of("protect calls", CompiledProgram::protect),
-        new Phase("remove sub-queries", Programs.subQuery(METADATA)),
-        Phase.of(
+        Step.of("protect calls", CompiledProgram::protect),
+        new Step("remove sub-queries", Programs.subQuery(METADATA)),
+        Step.of(
             "protect sub-queries",
             plan -> CorrelatedLeaves.toColumns(Barrier.protect(StructComparisons.mend(plan)))),
-        new Phase("decorrelate", Decorrelation.around(Programs.decorrelate())),
-        new Phase("expand measures", Programs.measure(METADATA)),
-        Phase.of("trim columns", Trimmer::run),
-        Phase.of("guard join keys", logical::guardJoinKeys),
-        Phase.of("row patterns", plan -> Matches.optimize(plan, logical)),
-        Phase.of("nested fields", plan -> Pruning.prune(plan, logical)),
-        Phase.of("nested scans", logical::nestedScans),
-        Phase.of("struct keys", StructKeys::mend),
-        new Phase("plan by cost", new CostBasedPlanning(choice, limits)),
-        new Phase("open barriers", openBarriers()),
-        new Phase(
+        new Step("decorrelate", Decorrelation.around(Programs.decorrelate())),
+        new Step("expand measures", Programs.measure(METADATA)),
+        Step.of("trim columns", Trimmer::run),
+        Step.of("guard join keys", plan -> logical.run(Phase.GUARD_JOIN_KEYS, plan)),
+        Step.of("row patterns", plan -> Matches.optimize(plan, logical)),
+        Step.of("nested fields", plan -> Pruning.prune(plan, logical)),
+        Step.of("nested scans", plan -> logical.run(Phase.NESTED_SCANS, plan)),
+        Step.of("struct keys", StructKeys::mend),
+        new Step("plan by cost", new CostBasedPlanning(choice, limits)),
+        new Step("open barriers", openBarriers()),
+        new Step(
             "share and compile",
             (planner, rel, required, views, lattices) ->
-                new Implementer(choice.withCapabilities(Capability.values()), held)
-                    .implement(rel, isOrdered(required))));
+                new PlanCompiler(choice, held).implement(rel, isOrdered(required))));
   }
 
   @Override
@@ -130,6 +137,19 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
                     traits,
                     views,
                     lattices);
+  }
+
+  /** What the compiled operators do. */
+  private static final class CompiledOperators implements HostOperators {
+    @Override
+    public boolean keepsColumns(RelNode operator) {
+      return operator instanceof Sort || operator instanceof EnumerableLimit;
+    }
+
+    @Override
+    public boolean keepsCalls(Join join) {
+      return true;
+    }
   }
 
   private static boolean isOrdered(RelTraitSet required) {

@@ -13,11 +13,12 @@ import dev.whittle.enumerable.workaround.AsofJoins;
 import dev.whittle.enumerable.workaround.EmptyTotals;
 import dev.whittle.enumerable.workaround.SortedWindows;
 import dev.whittle.enumerable.workaround.StructKeys;
+import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.LogicalExpand;
-import dev.whittle.rules.program.BorrowedPlanner;
 import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.reuse.SharedPlan;
+import dev.whittle.rules.volcano.BorrowedPlanner;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.calcite.adapter.enumerable.EnumerableRules;
@@ -87,7 +88,7 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
 
   /** Leaves to Calcite's rule only the DISTINCT aggregates that Whittle does not expand. */
   private void takeOverAggregates(BorrowedPlanner rules) {
-    AggregateExpandRule expand = choice.expand();
+    AggregateExpandRule expand = choice.configure(WhittleRules.AGGREGATE_EXPAND);
     Predicate<Aggregate> isOurs =
         rel -> rel.containsDistinctCall() && choice.isEnabled(expand) && expand.accepts(rel);
     Predicate<Aggregate> hasAverage =

@@ -6,23 +6,21 @@ import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.operator.ToEnumerable;
 import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.Phases;
 import dev.whittle.rules.match.Clauses;
 import dev.whittle.rules.match.MarkedMatch;
 import dev.whittle.rules.match.Reads;
-import dev.whittle.rules.program.Phases;
+import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
-import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.logical.LogicalMatch;
-import org.apiguardian.api.API;
 
 /** Takes each Match through the steps of the program. */
-@API(status = API.Status.INTERNAL)
 public final class Matches {
   private Matches() {}
 
@@ -61,7 +59,8 @@ public final class Matches {
       return plan;
     }
     RelNode rewritten =
-        logical.rowPatterns(
+        logical.run(
+            Phase.ROW_PATTERNS,
             Plans.bottomUp(
                 plan, rel -> rel instanceof Match ? Plans.mapInputs(rel, Barrier::strip) : rel));
     return Trimmer.run(Barrier.protect(Plans.bottomUp(rewritten, Matches::pend)));
@@ -91,8 +90,5 @@ public final class Matches {
     public PendingMatch copy(RelTraitSet traits, List<RelNode> inputs) {
       return new PendingMatch(this, sole(inputs));
     }
-
-    @Override
-    public void register(RelOptPlanner planner) {}
   }
 }

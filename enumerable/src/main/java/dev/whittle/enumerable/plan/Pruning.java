@@ -1,12 +1,12 @@
 package dev.whittle.enumerable.plan;
 
 import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rules.Phases;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
-import dev.whittle.rules.nested.NestedRules;
-import dev.whittle.rules.program.BorrowedPlanner;
-import dev.whittle.rules.program.Phases;
+import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.program.RuleChoice;
+import dev.whittle.rules.volcano.BorrowedPlanner;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.function.Predicate;
@@ -41,21 +41,23 @@ final class Pruning {
           .withOperandSupplier(
               b ->
                   b.operand(LogicalProject.class)
-                      .predicate(p -> p.containsOver() && NestedRules.holdsNested(p))
+                      .predicate(p -> p.containsOver() && Plans.holdsNested(p))
                       .anyInputs())
           .toRule();
 
   private Pruning() {}
 
   static RelNode prune(RelNode plan, Phases logical) {
-    if (!NestedRules.holdsNested(plan)) {
-      return logical.nestedFields(plan);
+    if (!Plans.holdsNested(plan)) {
+      return logical.run(Phase.NESTED_FIELDS, plan);
     }
     boolean lifts =
         logical.choice().isEnabled(WhittleRules.NESTED_SORT_TRANSPOSE)
             && plan.getCluster().getPlanner().getRules().contains(CoreRules.SORT_PROJECT_TRANSPOSE);
     RelNode pruned =
-        logical.nestedFields(lifts ? Passes.together(List.of(LIFT_CALLS_ABOVE_LIMIT), plan) : plan);
+        logical.run(
+            Phase.NESTED_FIELDS,
+            lifts ? Passes.together(List.of(LIFT_CALLS_ABOVE_LIMIT), plan) : plan);
     return logical.choice().isEnabled(WhittleRules.NESTED_WINDOW_TRANSPOSE)
         ? Plans.bottomUp(
             Passes.together(List.of(OVER_TO_WINDOW), pruned), Pruning::withDistinctNames)
@@ -63,7 +65,7 @@ final class Pruning {
   }
 
   static void keepLeavesBelowSorts(BorrowedPlanner rules, RelNode plan, RuleChoice choice) {
-    if (choice.isEnabled(WhittleRules.NESTED_SORT_TRANSPOSE) && NestedRules.holdsNested(plan)) {
+    if (choice.isEnabled(WhittleRules.NESTED_SORT_TRANSPOSE) && Plans.holdsNested(plan)) {
       rules.replace(CoreRules.SORT_PROJECT_TRANSPOSE, LIFT_ALL_BUT_LEAVES, LIFT_CALLS_ABOVE_LIMIT);
     }
   }

@@ -5,11 +5,9 @@ import java.util.List;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** The base of a compiled Aggregate. Groups come out lane by lane, in the order first seen. */
-@API(status = API.Status.INTERNAL)
 public abstract class Aggregation extends Loop {
   private final List<List<Object>> groups = new ArrayList<>();
 

@@ -3,10 +3,8 @@ package dev.whittle.enumerable.runtime;
 import java.lang.ref.Cleaner;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apiguardian.api.API;
 
 /** The memory of one operator's held rows. All of a JVM's count together against the limit. */
-@API(status = API.Status.INTERNAL)
 public final class Allowance {
   /** The sum is told of a change only once that is this large. */
   private static final long STEP = 1 << 16;

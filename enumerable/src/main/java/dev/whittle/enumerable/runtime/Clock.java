@@ -14,11 +14,9 @@ import java.util.TimeZone;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.DataContext;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** The arithmetic of time zones and of fractions of a millisecond, on Calcite's numbers. */
-@API(status = API.Status.INTERNAL)
 public final class Clock {
   private static final Pattern SECONDS = Pattern.compile("(:\\d+:\\d+)(?:\\.(\\d{0,3})(\\d*))?");
 

@@ -7,12 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 import org.locationtech.jts.geom.Geometry;
 
 /** Copies values, so that a function that works in place cannot change another use of them. */
-@API(status = API.Status.INTERNAL)
 public final class Copies {
   private static final Set<Class<?>> PLAIN_CLASSES =
       Set.of(

@@ -7,11 +7,9 @@ import java.util.Map;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.runtime.SqlFunctions;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** What generated code needs in order to go through the elements of a collection. */
-@API(status = API.Status.INTERNAL)
 public final class Elements {
   private Elements() {}
 

@@ -7,7 +7,6 @@ import java.util.Map;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param reuseBytes for a deterministic sub-plan, which past this is computed again
  * @param spoolBytes for all sub-plans together. Past this, a non-deterministic one is refused.
  */
-@API(status = API.Status.INTERNAL)
 public record HeldLimits(long reuseBytes, long spoolBytes) {
   public static final HeldLimits DEFAULT =
       new HeldLimits(

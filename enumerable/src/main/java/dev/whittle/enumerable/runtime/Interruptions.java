@@ -11,11 +11,9 @@ import org.apache.calcite.linq4j.AbstractEnumerable;
 import org.apache.calcite.linq4j.DelegatingEnumerator;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Stops an operator whose statement has been cancelled or has run out of time. */
-@API(status = API.Status.INTERNAL)
 public final class Interruptions implements Runnable {
   /** When each execution that has a timeout began. Its operators start at different times. */
   private static final Map<DataContext, Long> STARTS = new MapMaker().weakKeys().makeMap();

@@ -34,7 +34,6 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +42,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hasFineUnits whether the precision of a timestamp is also its unit
  */
-@API(status = API.Status.INTERNAL)
 public record JdbcValues(RelDataType rowType, boolean hasFineUnits) {
   /** Returns whether a type has a value that needs it. */
   public boolean isNeeded(@Nullable RelDataType type) {

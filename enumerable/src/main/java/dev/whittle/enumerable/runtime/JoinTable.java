@@ -3,14 +3,12 @@ package dev.whittle.enumerable.runtime;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Objects;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the held rows of a join by the hash of their keys, in the order in which they came. Rows
  * count from 1, and 0 is none.
  */
-@API(status = API.Status.INTERNAL)
 public final class JoinTable {
   private static final int UNLISTED = -1;
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;

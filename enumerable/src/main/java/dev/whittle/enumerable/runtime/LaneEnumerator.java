@@ -2,7 +2,6 @@ package dev.whittle.enumerable.runtime;
 
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerator;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * #advance} and {@link #output}. Inlined there, their calls of the generated methods have one
  * target each.
  */
-@API(status = API.Status.INTERNAL)
 public abstract class LaneEnumerator extends Loop implements Enumerator<@Nullable Object> {
 
   private final int laneCount;

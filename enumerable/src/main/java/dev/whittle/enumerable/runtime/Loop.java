@@ -5,14 +5,12 @@ import java.util.List;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The base of a generated loop. It closes what the loop has opened, and stops it when its statement
  * is cancelled.
  */
-@API(status = API.Status.INTERNAL)
 public abstract class Loop {
   private final Interruptions interruptions;
   private final List<Enumerator<?>> open = new ArrayList<>();

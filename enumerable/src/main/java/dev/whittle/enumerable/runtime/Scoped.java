@@ -7,14 +7,12 @@ import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
 import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.linq4j.function.Function0;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one execution. When they end, fail or are closed, all that they hold is let go.
  * Avatica keeps a closed result's enumerator for as long as its statement.
  */
-@API(status = API.Status.INTERNAL)
 public final class Scoped extends AbstractEnumerable<@Nullable Object> {
   private final Enumerable<?> rows;
   private final SharedRows[] shared;

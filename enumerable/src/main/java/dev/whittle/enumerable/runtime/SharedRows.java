@@ -6,14 +6,12 @@ import org.apache.calcite.linq4j.AbstractEnumerable;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
 import org.apache.calcite.linq4j.function.Function0;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one sub-plan that an execution reads at several places. The first reader keeps them
  * for the others.
  */
-@API(status = API.Status.INTERNAL)
 public final class SharedRows {
   private final Allowance allowance;
   private List<@Nullable Object> rows = new ArrayList<>();

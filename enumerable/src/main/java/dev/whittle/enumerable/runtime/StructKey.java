@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.linq4j.function.Strict;
 import org.apache.calcite.util.Util;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * struct as an array or a list, and would compare the first by identity. Inside a key, NULL equals
  * NULL and comes last.
  */
-@API(status = API.Status.INTERNAL)
 public final class StructKey implements Comparable<StructKey> {
   private final Object value;
 

@@ -3,11 +3,9 @@ package dev.whittle.enumerable.runtime;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a sub-query that IN looks a struct up in. */
-@API(status = API.Status.INTERNAL)
 public final class StructSet {
   private final Set<StructKey> whole = new HashSet<>();
 

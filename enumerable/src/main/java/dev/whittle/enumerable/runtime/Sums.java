@@ -2,14 +2,12 @@ package dev.whittle.enumerable.runtime;
 
 import java.math.BigInteger;
 import java.sql.SQLDataException;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Adds integers without wrapping. A sum is {@code low + high * 2^64}, where {@code low} wraps and
  * {@code high} counts how often it has.
  */
-@API(status = API.Status.INTERNAL)
 public final class Sums {
   private Sums() {}
 

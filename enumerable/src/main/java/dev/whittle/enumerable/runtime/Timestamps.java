@@ -3,11 +3,9 @@ package dev.whittle.enumerable.runtime;
 import java.time.Month;
 import java.time.Year;
 import org.apache.calcite.avatica.util.DateTimeUtils;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** A short cut for the commonest cast to TIMESTAMP. Calcite's own runs regular expressions. */
-@API(status = API.Status.INTERNAL)
 public final class Timestamps {
   /** Says that the text is for Calcite to read, or to refuse. */
   public static final long OTHER = Long.MIN_VALUE;

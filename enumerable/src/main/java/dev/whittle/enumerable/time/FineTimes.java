@@ -43,7 +43,6 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.apache.calcite.util.Pair;
 import org.apache.calcite.util.TimestampString;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +52,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A function gets the whole milliseconds, and the rest is dropped or added again as it means.
  * One that is not known here fails on a value that has a rest.
  */
-@API(status = API.Status.INTERNAL)
 public record FineTimes(RexBuilder rex, LocalTimes local) {
   private static final int MILLIS = SqlTypeName.MAX_DATETIME_PRECISION;
 

@@ -26,13 +26,11 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.apache.calcite.util.NlsString;
 import org.apache.calcite.util.Util;
-import org.apiguardian.api.API;
 
 /**
  * Has a function see a TIMESTAMP WITH LOCAL TIME ZONE as the clocks of the connection's zone show
  * it. Calcite's see it in UTC.
  */
-@API(status = API.Status.INTERNAL)
 public record LocalTimes(RexBuilder rex) {
   private static final Pattern WITHOUT_ZONE = Pattern.compile("[\\d-]+( [\\d:.]+)?");
 

@@ -39,7 +39,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Pair;
-import org.apiguardian.api.API;
 
 /**
  * The one place that every expression on an instant or a fine timestamp passes. Calcite holds all
@@ -48,7 +47,6 @@ import org.apiguardian.api.API;
  * <p>Where they meet, this class casts them to one type. {@link FineTimes} and {@link LocalTimes}
  * then restate those casts, and each function of the calendar, on plain timestamps.
  */
-@API(status = API.Status.INTERNAL)
 public final class Times {
   /** These only compare, pick or pack their operands. */
   private static final Set<SqlKind> HAND_ON =

@@ -1,6 +1,6 @@
 package dev.whittle.enumerable.workaround;
 
-import dev.whittle.rules.program.BorrowedPlanner;
+import dev.whittle.rules.volcano.BorrowedPlanner;
 import dev.whittle.rules.walk.Plans;
 import java.util.Objects;
 import org.apache.calcite.adapter.enumerable.EnumerableAsofJoin;
@@ -10,13 +10,11 @@ import org.apache.calcite.rel.rules.SingleValuesOptimizationRules;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexUtil;
-import org.apiguardian.api.API;
 
 /**
  * Mends Calcite's ASOF join. It takes the closest candidate only if the match condition begins with
  * the right side, and otherwise the farthest. Some rules take it for a plain join.
  */
-@API(status = API.Status.INTERNAL)
 public final class AsofJoins {
   private AsofJoins() {}
 

@@ -10,13 +10,11 @@ import org.apache.calcite.plan.Convention;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Correlate;
-import org.apiguardian.api.API;
 
 /**
  * Splits the Calcs of a correlated plan into Filters and Projects. A program holds a variable apart
  * from its field, so Calcite's trimmer misses the read; and the decorrelator cannot widen a Calc.
  */
-@API(status = API.Status.INTERNAL)
 public final class CorrelatedCalcs {
   private CorrelatedCalcs() {}
 

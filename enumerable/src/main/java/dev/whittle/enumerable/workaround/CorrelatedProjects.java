@@ -5,14 +5,12 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
-import org.apiguardian.api.API;
 
 /**
  * Finds the select lists that Calcite's converter must not merge with the one below. If one has a
  * correlated sub-query, it puts the merged columns on the unmerged input, and reads the wrong
  * fields.
  */
-@API(status = API.Status.INTERNAL)
 public final class CorrelatedProjects {
   private CorrelatedProjects() {}
 

@@ -1,7 +1,6 @@
 package dev.whittle.enumerable.workaround;
 
 import dev.whittle.enumerable.barrier.Barrier;
-import dev.whittle.rules.nested.NestedRules;
 import dev.whittle.rules.walk.Plans;
 import java.util.Collections;
 import java.util.List;
@@ -32,7 +31,6 @@ import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.util.Litmus;
-import org.apiguardian.api.API;
 
 /**
  * Runs Calcite's decorrelator, but keeps it from these faults.
@@ -52,7 +50,6 @@ import org.apiguardian.api.API;
  *   <li>If both sides of an inner join read the outer row, it pairs the rows of different ones.
  * </ul>
  */
-@API(status = API.Status.INTERNAL)
 public final class Decorrelation {
   /** A barrier around a condition. It gives its operand. */
   private static final SqlFunction BARRIER =
@@ -152,7 +149,7 @@ public final class Decorrelation {
 
   private static boolean takesFaultyShortcut(Correlate correlate) {
     return correlate.getJoinType() == JoinRelType.LEFT
-        && NestedRules.holdsNested(correlate.getRight())
+        && Plans.holdsNested(correlate.getRight())
         && isUncorrelated(correlate.getLeft())
         && RelMdUtil.areColumnsDefinitelyUniqueWhenNullsFiltered(
             correlate.getCluster().getMetadataQuery(),

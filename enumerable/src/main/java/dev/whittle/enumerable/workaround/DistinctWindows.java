@@ -5,10 +5,8 @@ import org.apache.calcite.adapter.enumerable.EnumerableWindow;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlKind;
-import org.apiguardian.api.API;
 
 /** Refuses DISTINCT in a window function. Calcite's operator ignores it, and counts every row. */
-@API(status = API.Status.INTERNAL)
 public final class DistinctWindows {
   private static final Set<SqlKind> SAME_WITH_DUPLICATES =
       Set.of(SqlKind.MIN, SqlKind.MAX, SqlKind.ANY_VALUE, SqlKind.BIT_AND, SqlKind.BIT_OR);

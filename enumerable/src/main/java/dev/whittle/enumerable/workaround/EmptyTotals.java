@@ -1,7 +1,7 @@
 package dev.whittle.enumerable.workaround;
 
 import com.google.common.collect.ImmutableList;
-import dev.whittle.rules.program.BorrowedPlanner;
+import dev.whittle.rules.volcano.BorrowedPlanner;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,14 +40,12 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apiguardian.api.API;
 
 /**
  * Calcite's Aggregate gives a ROLLUP no row for no input, and rules assume so. One drops it over an
  * input that is known to be empty, and one pushes a constant condition below it. A third takes a
  * join with an unread total for a test of whether its input has a row.
  */
-@API(status = API.Status.INTERNAL)
 public final class EmptyTotals {
   private static final RelOptRule PRUNE =
       RemoveEmptySingleRuleConfig.AGGREGATE

@@ -9,10 +9,8 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
-import org.apiguardian.api.API;
 
 /** Mends GROUPING over unique keys, which Calcite's builder makes a constant of the wrong type. */
-@API(status = API.Status.INTERNAL)
 public final class GroupingConstants {
   private GroupingConstants() {}
 

@@ -8,13 +8,11 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexProgramBuilder;
-import org.apiguardian.api.API;
 
 /**
  * Mends Calcite's nested-loop join. It tells unmatched right rows apart by identity, and holds a
  * row of one column as its bare value, so two NULLs or two small integers come out as one row.
  */
-@API(status = API.Status.INTERNAL)
 public final class LoopJoins {
   private LoopJoins() {}
 

@@ -7,13 +7,11 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apiguardian.api.API;
 
 /**
  * Folds a field of a NULL literal. Calcite's rules leave that of an outer join to no rows, and its
  * generator fails on it.
  */
-@API(status = API.Status.INTERNAL)
 public final class NullStructs extends RexShuttle {
   private final RexBuilder rexBuilder;
 

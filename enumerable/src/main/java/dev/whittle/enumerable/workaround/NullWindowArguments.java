@@ -19,10 +19,8 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexProgramBuilder;
 import org.apache.calcite.util.Util;
-import org.apiguardian.api.API;
 
 /** Mends a Window that has NULL among its constants. Calcite has no Java for {@code MAX(NULL)}. */
-@API(status = API.Status.INTERNAL)
 public final class NullWindowArguments {
   private NullWindowArguments() {}
 

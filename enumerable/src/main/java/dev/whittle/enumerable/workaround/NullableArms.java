@@ -14,7 +14,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
-import org.apiguardian.api.API;
 
 /**
  * Leaves the arms of a CASE nullable, as Calcite does for NVL.
@@ -22,7 +21,6 @@ import org.apiguardian.api.API;
  * <p>For COALESCE it writes {@code CASE WHEN x IS NOT NULL THEN CAST(x) NOT NULL ...}. Its
  * simplifier then takes the cast out from behind its guard, where a NULL reads as 0.
  */
-@API(status = API.Status.INTERNAL)
 public final class NullableArms {
   private final RexBuilder rex;
 

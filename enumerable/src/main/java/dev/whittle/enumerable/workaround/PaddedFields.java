@@ -14,14 +14,12 @@ import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.apache.calcite.util.Util;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads {@code t.s.f} as a field of the column {@code t.s}. Calcite types only a whole column by
  * the join that it comes through, and so misses that an outer join makes the field nullable.
  */
-@API(status = API.Status.INTERNAL)
 public final class PaddedFields {
   private PaddedFields() {}
 

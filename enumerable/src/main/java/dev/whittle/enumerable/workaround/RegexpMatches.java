@@ -6,13 +6,11 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apiguardian.api.API;
 
 /**
  * Types the matches of REGEXP_EXTRACT_ALL as VARCHAR. In a CHAR(n) text, Calcite takes each for a
  * CHAR(n) too. It then pads what a match is compared with, but not the match, so none is equal.
  */
-@API(status = API.Status.INTERNAL)
 public final class RegexpMatches {
   private RegexpMatches() {}
 

@@ -17,14 +17,12 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Converts GROUPING SETS with both an empty and a repeated set. Calcite makes a union of
  * aggregates, and gives those without the empty set the types of the one that has it.
  */
-@API(status = API.Status.INTERNAL)
 public final class RepeatedSets {
   private RepeatedSets() {}
 

@@ -1,17 +1,15 @@
 package dev.whittle.enumerable.workaround;
 
-import dev.whittle.rules.program.BorrowedPlanner;
+import dev.whittle.rules.volcano.BorrowedPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalWindow;
 import org.apache.calcite.rel.rules.CoreRules;
-import org.apiguardian.api.API;
 
 /**
  * Keeps a rule from a sorted Window. It moves the columns, and leaves the order on the old ones.
  */
-@API(status = API.Status.INTERNAL)
 public final class SortedWindows {
   private static final RelOptRule TRANSPOSE =
       CoreRules.PROJECT_WINDOW_TRANSPOSE

@@ -44,13 +44,11 @@ import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexContext;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Has expressions compare structs by value. Calcite compares the arrays that hold them by identity.
  */
-@API(status = API.Status.INTERNAL)
 public final class StructComparisons {
   private static final SqlOperator KEY = new OfKey("$KEY", "of");
   private static final SqlOperator KNOWN_KEY = new OfKey("$KNOWN_KEY", "ofKnown");

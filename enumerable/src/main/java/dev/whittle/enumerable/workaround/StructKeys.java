@@ -42,13 +42,11 @@ import org.apache.calcite.rex.RexWindow;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
-import org.apiguardian.api.API;
 
 /**
  * Gives each operator that has a struct for a key a {@link StructKey} in its place, and turns that
  * back above it. A DOUBLE loses the sign of its zero. Other plans stay as they are.
  */
-@API(status = API.Status.INTERNAL)
 public final class StructKeys {
   /** These compare their argument. */
   private static final Set<SqlKind> COMPARING =

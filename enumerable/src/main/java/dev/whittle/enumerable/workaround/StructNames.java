@@ -21,13 +21,11 @@ import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the validator accept two forms in which it takes a struct of one level for that of another.
  */
-@API(status = API.Status.INTERNAL)
 public final class StructNames {
   private StructNames() {}
 

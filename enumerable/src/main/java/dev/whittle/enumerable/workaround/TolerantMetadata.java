@@ -4,13 +4,11 @@ import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.CyclicMetadataException;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
-import org.apiguardian.api.API;
 
 /**
  * Knows no predicates of an operator whose condition is such as {@code NULL < x}. Calcite's rules
  * leave that of a CASE that is always NULL, and its metadata then fails the query.
  */
-@API(status = API.Status.INTERNAL)
 public final class TolerantMetadata extends RelMetadataQuery {
   @Override
   public RelOptPredicateList getPulledUpPredicates(RelNode rel) {

@@ -32,14 +32,12 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.mapping.Mapping;
 import org.apache.calcite.util.mapping.MappingType;
 import org.apache.calcite.util.mapping.Mappings;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Calcite's field trimmer. That one renumbers correlated reads by the columns of whatever operator
  * it has just rebuilt, if those are as many as the variable has; this one only by the variable's.
  */
-@API(status = API.Status.INTERNAL)
 public final class Trimmer extends RelFieldTrimmer {
   private final Map<String, ImmutableBitSet> readOfShared = new HashMap<>();
 

@@ -16,7 +16,6 @@ import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.apache.calcite.util.NlsString;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * time are Java strings whatever their type says, so the literal gets a set of its own, inside a
  * function that gives it the usual type.
  */
-@API(status = API.Status.INTERNAL)
 public final class WideLiterals {
   private static final SqlReturnTypeInference USUAL_TYPE =
       binding ->

@@ -57,65 +57,26 @@ class CalciteBugTest {
     return switch (bug) {
       case CORRELATED_CALC_IS_TRIMMED ->
           new Sample(CalciteBugTest::runCorrelatedCalc, "1, 2; 2, 4; 3, 6");
-      case ASOF_JOIN_TAKES_FARTHEST ->
-          new Sample(
-              "SELECT x.a FROM (SELECT id, 1 AS b FROM r WHERE id = 7) AS r ASOF JOIN t AS x MATCH_CONDITION r.id >= x.a ON r.b = x.b",
-              "7");
-      case COALESCE_READS_ZERO ->
-          new Sample(
-              "SELECT x FROM (VALUES (NULL, NULL, 1), (2, 1, 1)) AS v(x, z, y) WHERE COALESCE(x, z) <> y",
-              "2");
-      case CORRELATED_PROJECT_IS_MERGED ->
-          new Sample(
-              "SELECT (SELECT MAX(a) FROM t WHERE a < v.p), v.p, v.q FROM (SELECT y + 1 AS p, x AS q FROM (VALUES (10, 2), (20, 4)) AS w(x, y)) AS v",
-              "2, 3, 10; 4, 5, 20");
-      case CORRELATED_READ_IS_RENUMBERED ->
-          new Sample(
-              "SELECT m FROM (SELECT (SELECT MAX(l.id) FROM l WHERE l.id < t.c) AS m, a FROM t WHERE a < 4) WHERE m > 0",
-              "1; 2");
-      case DECORRELATOR_LOSES_ROWS ->
-          new Sample(
-              "SELECT (SELECT COUNT(*) FROM t WHERE t.a = l.id) FROM l WHERE EXISTS (SELECT 1 FROM t WHERE a > 500)",
-              "");
-      case DISTINCT_WINDOW_COUNTS_ALL ->
-          new Sample("SELECT COUNT(DISTINCT z) OVER () FROM t WHERE a < 3", "refused");
-      case EMPTY_TOTAL_IS_LOST ->
-          new Sample("SELECT b, COUNT(*) FROM t WHERE a > a GROUP BY ROLLUP (b)", "null, 0");
-      case GROUPING_IS_MISTYPED ->
-          new Sample(
-              "SELECT a + 1, GROUPING(a) FROM (VALUES (1), (2)) AS v(a) GROUP BY a", "2, 0; 3, 0");
-      case LOOP_JOIN_MERGES_ROWS ->
-          new Sample(
-              "SELECT COUNT(*) FROM l RIGHT JOIN (SELECT b FROM t) AS x ON l.id < x.b", "100");
-      case NULL_COMPARISON_FAILS ->
-          new Sample(
-              "SELECT GROUPING(a) FROM (SELECT a FROM t WHERE NOT (CASE WHEN a <> a THEN 2 END > b)) GROUP BY a",
-              "");
-      case NULL_STRUCT_FAILS ->
-          new Sample(
-              "SELECT x.info, x.info.geo.lat FROM l LEFT JOIN (SELECT * FROM r WHERE id > id) AS x ON l.id < x.id WHERE l.id = 1",
-              "null, null");
-      case NULL_WINDOW_ARGUMENT_FAILS ->
-          new Sample("SELECT MAX(CAST(NULL AS INTEGER)) OVER () FROM d", "null; null");
-      case PADDED_FIELD_IS_NOT_NULL ->
-          new Sample(
-              "SELECT d.v.m.a FROM (VALUES (1), (9)) AS l(k) LEFT JOIN d ON l.k = d.k", "1; null");
-      case REGEXP_MATCH_IS_PADDED ->
-          new Sample(
-              "SELECT s FROM (VALUES ('ba'), ('dc')) AS v(s) WHERE REGEXP_EXTRACT_ALL(s, '[a-z]')[1] = 'b'",
-              "ba");
-      case INTEGER_SUM_WRAPS -> new Sample("SELECT AVG(2000000000 + z) FROM t", "2000000000");
-      case REPEATED_SET_IS_MISTYPED ->
-          new Sample(
-              "SELECT z, MAX(a), GROUP_ID() FROM t GROUP BY GROUPING SETS ((z), (), (z))",
-              "0, 100, 0; 0, 100, 1; null, 100, 0");
-      case STRUCT_COMPARISON_FAILS ->
-          new Sample("SELECT l.id, r.id FROM n AS l JOIN n AS r ON l.r = r.r", "1, 1; 3, 3");
-      case STRUCT_KEYS_ARE_ALL_DISTINCT ->
-          new Sample("SELECT COUNT(DISTINCT ROW(b, c)) FROM t", "10");
-      case STRUCT_LEVELS_ARE_CONFUSED ->
-          new Sample("SELECT id FROM n WHERE r IN (SELECT r FROM n WHERE id = 3)", "3");
-      case WIDE_LITERAL_IS_REFUSED -> new Sample("SELECT '東京' || a FROM t WHERE a = 1", "東京1");
+      case ASOF_JOIN_TAKES_FARTHEST -> new Sample(bug.query, "7");
+      case COALESCE_READS_ZERO -> new Sample(bug.query, "2");
+      case CORRELATED_PROJECT_IS_MERGED -> new Sample(bug.query, "2, 3, 10; 4, 5, 20");
+      case CORRELATED_READ_IS_RENUMBERED -> new Sample(bug.query, "1; 2");
+      case DECORRELATOR_LOSES_ROWS -> new Sample(bug.query, "");
+      case DISTINCT_WINDOW_COUNTS_ALL -> new Sample(bug.query, "refused");
+      case EMPTY_TOTAL_IS_LOST -> new Sample(bug.query, "null, 0");
+      case GROUPING_IS_MISTYPED -> new Sample(bug.query, "2, 0; 3, 0");
+      case LOOP_JOIN_MERGES_ROWS -> new Sample(bug.query, "100");
+      case NULL_COMPARISON_FAILS -> new Sample(bug.query, "");
+      case NULL_STRUCT_FAILS -> new Sample(bug.query, "null, null");
+      case NULL_WINDOW_ARGUMENT_FAILS -> new Sample(bug.query, "null; null");
+      case PADDED_FIELD_IS_NOT_NULL -> new Sample(bug.query, "1; null");
+      case REGEXP_MATCH_IS_PADDED -> new Sample(bug.query, "ba");
+      case INTEGER_SUM_WRAPS -> new Sample(bug.query, "2000000000");
+      case REPEATED_SET_IS_MISTYPED -> new Sample(bug.query, "0, 100, 0; 0, 100, 1; null, 100, 0");
+      case STRUCT_COMPARISON_FAILS -> new Sample(bug.query, "1, 1; 3, 3");
+      case STRUCT_KEYS_ARE_ALL_DISTINCT -> new Sample(bug.query, "10");
+      case STRUCT_LEVELS_ARE_CONFUSED -> new Sample(bug.query, "3");
+      case WIDE_LITERAL_IS_REFUSED -> new Sample(bug.query, "東京1");
       case WINDOW_KEEPS_OLD_ORDER -> new Sample(CalciteBugTest::runSortedWindow, "2; 2");
     };
   }
@@ -126,15 +87,14 @@ class CalciteBugTest {
     Sample sample = sample(bug);
     assertEquals(sample.rows(), sample.on(Fixtures.whittle("")));
     assertNotEquals(
-        sample.rows(),
-        sample.on(Fixtures.stock("")),
-        bug.workaround.getSimpleName() + " can go; it was last needed in " + bug.lastSeenIn);
+        sample.rows(), sample.on(Fixtures.stock("")), bug.workaround.getSimpleName() + " can go");
   }
 
   @Test
   void eachWorkaroundHasAnEntry() throws IOException {
     Set<String> listed =
         Stream.of(CalciteBug.values())
+            .filter(bug -> bug.workaround.getPackage() == CalciteBug.class.getPackage())
             .map(bug -> bug.workaround.getSimpleName() + ".java")
             .collect(Collectors.toSet());
     try (Stream<Path> files =

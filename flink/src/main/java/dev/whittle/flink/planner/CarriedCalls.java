@@ -4,6 +4,7 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.reuse.CalcCarryRule;
 import dev.whittle.rules.reuse.JoinCallRule;
 import dev.whittle.rules.walk.Plans;
@@ -39,11 +40,10 @@ final class CarriedCalls {
     RelOptRule rule =
         CalcCarryRule.Config.DEFAULT
             .withPolicy(policy.withKeepable(e -> policy.canKeep(e) && keepsNull(e)))
-            .withCarriesPadded(false)
-            .withOperandSupplier(b -> b.operand(FlinkLogicalCalc.class).anyInputs())
+            .withOperandFor(FlinkLogicalCalc.class)
             .toRule();
     RelNode carried = Passes.together(List.of(rule), plan);
-    return carried.deepEquals(plan)
+    return carried.equals(plan)
         ? plan
         : Passes.together(
             List.of(FlinkCalcMergeRule.INSTANCE, FlinkLogicalCalcRemoveRule.INSTANCE), carried);
@@ -74,7 +74,10 @@ final class CarriedCalls {
                     b ->
                         b.operand(LogicalJoin.class)
                             .predicate(
-                                join -> !NestedFields.isTemporal(join) && join.getHints().isEmpty())
+                                join ->
+                                    Joins.isPlain(join)
+                                        && !NarrowRows.isTemporal(join)
+                                        && join.getHints().isEmpty())
                             .anyInputs())
                 .toRule()),
         plan);

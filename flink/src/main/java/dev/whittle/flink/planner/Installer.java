@@ -3,10 +3,8 @@ package dev.whittle.flink.planner;
 import java.util.function.BiConsumer;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.planner.utils.TableConfigUtils;
-import org.apiguardian.api.API;
 
 /** The way into this package, whose classes are loaded beside Flink's planner. */
-@API(status = API.Status.INTERNAL)
 public final class Installer implements BiConsumer<TableConfig, Boolean> {
   @Override
   public void accept(TableConfig config, Boolean isForModule) {

@@ -1,6 +1,5 @@
 package dev.whittle.flink.planner;
 
-import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
 import dev.whittle.rules.walk.Plans;
@@ -10,43 +9,38 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.table.planner.utils.ShortcutUtils;
 
 /**
  * An element that is missing is NULL, though Flink's generated code gives it the type of the other
  * elements. If that is NOT NULL, the element means one thing in place and another as a column.
  */
 final class MissingElements {
+  /** Restores the savepoints in which a join holds such an element as a column. */
+  private static final ConfigOption<Boolean> AS_COLUMNS =
+      ConfigOptions.key("table.optimizer.nested-projection-not-null-elements")
+          .booleanType()
+          .defaultValue(false);
+
   private MissingElements() {}
 
   /** Returns the types of the values through which a plan reads such an element. */
   static Set<RelDataType> mistypedIn(RelNode plan) {
     Set<RelDataType> types = new HashSet<>();
-    RexShuttle finder =
-        RexTrees.onCalls(
-            call -> {
-              if (call.isA(SqlKind.ITEM) && hasNotNull(call.getOperands().get(0).getType())) {
-                addAround(call, types);
-              }
-              return call;
-            });
-    Plans.operators(plan)
-        .forEach(
-            rel -> {
-              if (rel instanceof Match match) {
-                finder.visitEach(match.getMeasures().values());
-                finder.visitEach(match.getPatternDefinitions().values());
-              } else {
-                rel.accept(finder);
-              }
-            });
+    if (!ShortcutUtils.unwrapTableConfig(plan).get(AS_COLUMNS)) {
+      Plans.all(plan).stream()
+          .flatMap(rel -> Plans.calls(rel).stream())
+          .filter(call -> call.isA(SqlKind.ITEM) && hasNotNull(call.getOperands().get(0).getType()))
+          .forEach(call -> addAround(call, types));
+    }
     return types;
   }
 

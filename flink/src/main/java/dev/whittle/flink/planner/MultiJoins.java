@@ -45,7 +45,7 @@ final class MultiJoins {
     boolean isAskedFor =
         ShortcutUtils.unwrapTableConfig(join).get(MULTI_JOIN)
             || join.getHints().stream().anyMatch(hint -> hint.hintName.equals("MULTI_JOIN"));
-    return isAskedFor && join.getJoinType().projectsRight() && !NestedFields.isTemporal(join);
+    return isAskedFor && join.getJoinType().projectsRight() && !NarrowRows.isTemporal(join);
   }
 
   private static boolean picksColumnsOfJoin(RelNode rel) {

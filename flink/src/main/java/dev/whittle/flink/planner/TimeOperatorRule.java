@@ -1,7 +1,7 @@
 package dev.whittle.flink.planner;
 
 import dev.whittle.rex.path.PathSet;
-import dev.whittle.rules.nested.KeepWhole;
+import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.nested.Narrowed;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
@@ -31,11 +31,11 @@ import org.apache.flink.table.planner.plan.nodes.calcite.WatermarkAssigner;
  * <p>It ends because each firing takes a nested value out of the operator's row.
  */
 final class TimeOperatorRule extends RelOptRule {
-  private final KeepWhole keepWhole;
+  private final HostOperators host;
 
   @SuppressWarnings(
       "deprecation") // a Config would need an annotation processor, for nothing to configure
-  TimeOperatorRule(KeepWhole keepWhole) {
+  TimeOperatorRule(HostOperators host) {
     super(
         operand(
             LogicalProject.class,
@@ -44,7 +44,7 @@ final class TimeOperatorRule extends RelOptRule {
                 null,
                 rel -> rel instanceof WatermarkAssigner || rel instanceof Snapshot,
                 any())));
-    this.keepWhole = keepWhole;
+    this.host = host;
   }
 
   @Override
@@ -65,8 +65,7 @@ final class TimeOperatorRule extends RelOptRule {
     }
     RelNode input = operator.getInput();
     Narrowed leaves =
-        Narrowed.toLeaves(
-            this, operator, input, PathSet.readBy(reads, input.getRowType()), keepWhole);
+        Narrowed.toLeaves(this, operator, input, PathSet.readBy(reads, input.getRowType()), host);
     if (leaves == null) {
       return;
     }

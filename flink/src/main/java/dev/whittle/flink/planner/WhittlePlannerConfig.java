@@ -23,7 +23,7 @@ final class WhittlePlannerConfig implements CalciteConfig {
   private final TableConfig options;
   private final PlannerConfig previous;
   private final CalciteConfig users;
-  private Phases phases = new Phases(/* isInstalled= */ false);
+  private FlinkPhases phases = new FlinkPhases(/* isInstalled= */ false);
 
   WhittlePlannerConfig(TableConfig options) {
     this.options = options;
@@ -72,6 +72,6 @@ final class WhittlePlannerConfig implements CalciteConfig {
 
   /** Makes the phases run whether or not the module is loaded. */
   void install() {
-    phases = new Phases(/* isInstalled= */ true);
+    phases = new FlinkPhases(/* isInstalled= */ true);
   }
 }

@@ -4,9 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
+import dev.whittle.rules.Phases;
 import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.nested.NestedRules;
+import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.Phase;
+import dev.whittle.rules.program.RuleChoice;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +30,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Prunes random queries that read only leaves, each over tables of its own random shapes. */
 class NestedPropertyTest {
+  private static final Phases PHASES =
+      new Phases(RuleChoice.DEFAULT.withCapabilities(Capability.values()));
+
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("seeds", 100));
   }
@@ -64,9 +70,9 @@ class NestedPropertyTest {
   }
 
   private static void assertKeepsTypeAndSettles(RelNode rel, Sql sql) {
-    RelNode pruned = NestedRules.prune(rel, rule -> true);
+    RelNode pruned = PHASES.run(Phase.NESTED_FIELDS, rel);
     assertEquals(rel.getRowType(), pruned.getRowType(), sql::toString);
-    assertSame(pruned, NestedRules.prune(pruned, rule -> true), sql::toString);
+    assertSame(pruned, PHASES.run(Phase.NESTED_FIELDS, pruned), sql::toString);
     RelNode shared = WhittlePrograms.optimize(rel);
     assertEquals(
         RelOptUtil.toString(shared),

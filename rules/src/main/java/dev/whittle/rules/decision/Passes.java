@@ -9,10 +9,10 @@ import org.apache.calcite.plan.MulticastRelOptListener;
 import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelOptRuleOperand;
 import org.apache.calcite.plan.hep.HepMatchOrder;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
-import org.apache.calcite.plan.hep.HepProgramBuilder;
 import org.apache.calcite.rel.RelNode;
 import org.apiguardian.api.API;
 
@@ -21,23 +21,27 @@ import org.apiguardian.api.API;
 public final class Passes {
   private Passes() {}
 
-  /** Applies rules together, from the top down, until none fires. */
+  /**
+   * Applies rules together, from the top down, until none fires. Returns {@code plan} itself if
+   * none does.
+   */
   public static RelNode together(Collection<? extends RelOptRule> rules, RelNode plan) {
-    return rules.isEmpty()
-        ? plan
-        : run(
+    // Most plans have nothing for most rules, and a planner takes time to set up.
+    return Plans.contains(
+            plan, rel -> rules.stream().anyMatch(rule -> takes(rule.getOperand(), rel)))
+        ? run(
             HepProgram.builder()
                 .addMatchOrder(HepMatchOrder.TOP_DOWN)
                 .addRuleCollection(List.copyOf(rules))
                 .build(),
-            plan);
+            plan)
+        : plan;
   }
 
-  /** Applies one rule after another, each from the top down until it no longer fires. */
-  public static RelNode inTurn(List<? extends RelOptRule> rules, RelNode plan) {
-    HepProgramBuilder program = HepProgram.builder().addMatchOrder(HepMatchOrder.TOP_DOWN);
-    rules.forEach(program::addRuleInstance);
-    return rules.isEmpty() ? plan : run(program.build(), plan);
+  private static boolean takes(RelOptRuleOperand operand, RelNode rel) {
+    return operand.matches(rel)
+        && operand.getChildOperands().stream()
+            .allMatch(child -> rel.getInputs().stream().anyMatch(input -> takes(child, input)));
   }
 
   public static RelNode run(HepProgram program, RelNode plan) {
@@ -50,11 +54,11 @@ public final class Passes {
             noDag,
             null,
             RelOptCostImpl.FACTORY);
-    if (Decisions.OBSERVERS.get().stream().anyMatch(Observer::wantsFirings)) {
-      planner.addListener(new Recorder(plan));
-    }
+    Recorder recorder = new Recorder(plan);
+    planner.addListener(recorder);
     planner.setRoot(plan);
-    return planner.findBestExp();
+    RelNode result = planner.findBestExp();
+    return recorder.hasFired ? result : plan;
   }
 
   /** Reports a rule that was applied without a planner. */
@@ -70,6 +74,7 @@ public final class Passes {
 
   private static final class Recorder extends MulticastRelOptListener {
     private RelNode plan;
+    private boolean hasFired;
 
     Recorder(RelNode plan) {
       this.plan = plan;
@@ -77,7 +82,9 @@ public final class Passes {
 
     @Override
     public void ruleProductionSucceeded(RuleProductionEvent event) {
-      if (!event.isBefore()) {
+      hasFired = true;
+      if (!event.isBefore()
+          && Decisions.OBSERVERS.get().stream().anyMatch(Observer::wantsFirings)) {
         RelOptRuleCall call = event.getRuleCall();
         RelNode before = plan;
         plan = Plans.outOfPlanner(requireNonNull(call.getPlanner().getRoot()));

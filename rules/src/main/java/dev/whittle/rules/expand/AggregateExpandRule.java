@@ -2,24 +2,22 @@ package dev.whittle.rules.expand;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Hints;
-import dev.whittle.rules.reuse.PolicyConfig;
-import dev.whittle.rules.volcano.FallbackRule;
+import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelDistribution;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apiguardian.api.API;
-import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,33 +39,37 @@ import org.jspecify.annotations.Nullable;
  *   <li>No call has WITHIN GROUP or WITHIN DISTINCT.
  *   <li>There is something to gain: Calcite's own plan for unfiltered DISTINCT calls on one
  *       argument is already one pass.
+ *   <li>If the planner distributes rows, it must have a converter rule and choose by cost. Its own
+ *       partial aggregate may send fewer rows than ours, and a join in place of the Expand sends
+ *       all.
  * </ul>
  *
  * <p>It ends because the aggregates that it makes have no DISTINCT call and one grouping set.
  */
-@Value.Enclosing
-public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Config>
-    implements SubstitutionRule {
+public final class AggregateExpandRule extends WhittleRule implements SubstitutionRule {
   /** An Expand's size is its branches times its columns, and both grow with the calls. */
   private static final int MAX_BRANCHES = 1_024;
 
-  private AggregateExpandRule(Config config) {
+  private AggregateExpandRule(RuleConfig<AggregateExpandRule> config) {
     super(config);
-  }
-
-  @Override
-  public boolean matches(RelOptRuleCall call) {
-    Aggregate aggregate = call.rel(0);
-    return aggregate.containsDistinctCall() || aggregate.getGroupSets().size() > 1;
   }
 
   @Override
   public void onMatch(RelOptRuleCall call) {
     Aggregate aggregate = call.rel(0);
+    RelOptPlanner host = aggregate.getCluster().getPlanner();
+    boolean isDistributed =
+        host.getRelTraitDefs().stream()
+            .anyMatch(def -> def.getDefault() instanceof RelDistribution);
+    boolean hasConverter = Capability.EXPAND.hasConverter(host);
+    if (isDistributed && !(hasConverter && isVolcano(call))) {
+      decline(aggregate, () -> "not expanded: only costs can tell whether more rows would be sent");
+      return;
+    }
     RelNode expanded = expand(aggregate, /* isPortable= */ true);
     if (expanded != null) {
-      call.transformTo(Hints.keep(aggregate, expanded));
-      if (mustWin(call.getPlanner(), aggregate)) {
+      replace(call, expanded);
+      if (hasConverter && !isDistributed && mustWin(call.getPlanner(), aggregate)) {
         call.getPlanner().prune(aggregate);
       }
     }
@@ -78,7 +80,6 @@ public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Confi
    */
   private static boolean mustWin(RelOptPlanner planner, Aggregate aggregate) {
     return planner.getRoot() != null
-        && FallbackRule.hasConverter(planner, Expand.class, operand -> true)
         && Plans.operators(aggregate)
             .allMatch(
                 rel ->
@@ -100,7 +101,7 @@ public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Confi
     }
     Decisions.fired(this, aggregate, () -> "all aggregates take one pass over the input");
     return new ExpansionOutput(aggregate)
-        .over(new Expansion(aggregate, config.policy(), isPortable).rewrite());
+        .over(new Expansion(aggregate, policy(), isPortable).rewrite());
   }
 
   /** Returns whether the rule would fire, and tells listeners why if it is a near miss. */
@@ -113,7 +114,7 @@ public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Confi
     }
     String refusal = refusal(aggregate, distinct);
     if (refusal != null) {
-      Decisions.declined(this, aggregate, () -> "not expanded: " + refusal);
+      decline(aggregate, () -> "not expanded: " + refusal);
     }
     return refusal == null;
   }
@@ -151,24 +152,11 @@ public final class AggregateExpandRule extends RelRule<AggregateExpandRule.Confi
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    Config DEFAULT =
-        ImmutableAggregateExpandRule.Config.builder()
-            .operandSupplier(b -> b.operand(LogicalAggregate.class).anyInputs())
-            .build();
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends Aggregate> operator) {
-      return withOperandSupplier(b -> b.operand(operator).anyInputs()).as(Config.class);
-    }
-
-    @Override
-    default AggregateExpandRule toRule() {
-      return new AggregateExpandRule(this);
-    }
+  public interface Config {
+    RuleConfig<AggregateExpandRule> DEFAULT =
+        RuleConfig.of(
+            AggregateExpandRule::new,
+            LogicalAggregate.class,
+            aggregate -> aggregate.containsDistinctCall() || aggregate.getGroupSets().size() > 1);
   }
 }

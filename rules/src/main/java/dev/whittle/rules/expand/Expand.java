@@ -8,8 +8,9 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.program.Capability;
 import dev.whittle.rules.reuse.SharedCall;
-import dev.whittle.rules.volcano.SharesCalls;
+import dev.whittle.rules.walk.SharesCalls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @see LogicalExpand#create
  */
+@Capability.Needs(Capability.EXPAND)
 public abstract class Expand extends SingleRel implements SharesCalls {
   /** The name of the last field, which numbers the branches from 0. */
   public static final String BRANCH_ID = "$e";

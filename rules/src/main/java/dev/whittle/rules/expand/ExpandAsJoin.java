@@ -1,6 +1,6 @@
 package dev.whittle.rules.expand;
 
-import dev.whittle.rules.volcano.FallbackRule;
+import dev.whittle.rules.program.FallbackRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

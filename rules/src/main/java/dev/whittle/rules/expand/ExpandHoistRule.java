@@ -5,9 +5,9 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Hints;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.reuse.Layer;
-import dev.whittle.rules.reuse.PolicyConfig;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -17,10 +17,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apiguardian.api.API;
-import org.immutables.value.Value;
 
 /**
  * Computes what the branches of an Expand have in common once a row, in a Project below it.
@@ -40,10 +38,8 @@ import org.immutables.value.Value;
  *
  * <p>It ends because afterwards each repeated call is below the Expand or marked.
  */
-@Value.Enclosing
-public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
-    implements SubstitutionRule {
-  private ExpandHoistRule(Config config) {
+public final class ExpandHoistRule extends WhittleRule implements SubstitutionRule {
+  private ExpandHoistRule(RuleConfig<ExpandHoistRule> config) {
     super(config);
   }
 
@@ -57,21 +53,21 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
     Expand expand = call.rel(0);
     Expand hoisted = hoist(expand);
     if (!hoisted.equals(expand)) {
-      call.transformTo(Hints.keep(expand, hoisted));
+      replace(call, hoisted);
     }
   }
 
   /** Returns the Expand after hoisting; itself if there is nothing to do. */
   @API(status = API.Status.INTERNAL)
   public Expand hoist(Expand expand) {
-    ReusePolicy policy = config.policy();
+    ReusePolicy policy = policy();
     ExprGraph graph = new ExprGraph();
     ExpandInput input = ExpandInput.of(graph, expand, policy);
     Layer layer = input.layer();
     List<List<Expr>> branches = expand.read(graph, layer.projects());
     List<Expr> columns = branches.stream().flatMap(List::stream).toList();
     if (columns.stream().anyMatch(Expr::isPinned)) {
-      Decisions.declined(this, expand, () -> "not hoisted: a lambda reads a column");
+      decline(expand, () -> "not hoisted: a lambda reads a column");
       return expand;
     }
     Verdict verdict = expand.verdict(branches, policy);
@@ -96,7 +92,7 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
 
   /** Returns the nodes to compute below the Expand. */
   private Set<Expr> hoistable(Layer layer, Verdict verdict, List<Expr> columns) {
-    ReusePolicy policy = config.policy();
+    ReusePolicy policy = policy();
     Predicate<Expr> fitsColumn = e -> verdict.canKeep(e) && policy.forColumns().canKeep(e);
     Set<Expr> below = new LinkedHashSet<>();
     verdict.with(Verdict.Reuse.EAGER).stream().filter(fitsColumn).forEach(below::add);
@@ -127,7 +123,7 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
     List<Expr> spelled = expand.read(graph, refs).stream().flatMap(List::stream).toList();
     var meanings = graph.replace(spelled, ExprGraph.pairs(refs, layer.projects()));
     return Expr.postOrder(spelled).stream()
-        .filter(e -> e.isStable() && config.policy().isCostly(e, leaf -> false))
+        .filter(e -> e.isStable() && policy().isCostly(e, leaf -> false))
         .anyMatch(e -> layer.projects().contains(meanings.get(e)));
   }
 
@@ -146,24 +142,8 @@ public final class ExpandHoistRule extends RelRule<ExpandHoistRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    Config DEFAULT =
-        ImmutableExpandHoistRule.Config.builder()
-            .operandSupplier(b -> b.operand(LogicalExpand.class).anyInputs())
-            .build();
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends Expand> operator) {
-      return withOperandSupplier(b -> b.operand(operator).anyInputs()).as(Config.class);
-    }
-
-    @Override
-    default ExpandHoistRule toRule() {
-      return new ExpandHoistRule(this);
-    }
+  public interface Config {
+    RuleConfig<ExpandHoistRule> DEFAULT =
+        RuleConfig.of(ExpandHoistRule::new, LogicalExpand.class, expand -> true);
   }
 }

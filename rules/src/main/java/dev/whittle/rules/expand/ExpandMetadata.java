@@ -14,6 +14,7 @@ import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelDistribution;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.metadata.BuiltInMetadata;
@@ -147,6 +148,15 @@ public final class ExpandMetadata implements MetadataHandler<Metadata> {
       lineage.addAll(own);
     }
     return lineage;
+  }
+
+  /** The total row of a ROLLUP, and the branches of an Expand's fallback, come from no table. */
+  public @Nullable Set<RexTableInputRef.RelTableRef> getTableReferences(
+      Values values, RelMetadataQuery mq) {
+    List<String> names = values.getRowType().getFieldNames();
+    return names.equals(List.of(ExpansionOutput.TOTAL)) || names.equals(List.of(Expand.BRANCH_ID))
+        ? Set.of()
+        : null;
   }
 
   public @Nullable Set<RexTableInputRef.RelTableRef> getTableReferences(

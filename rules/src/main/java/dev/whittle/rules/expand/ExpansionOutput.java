@@ -24,6 +24,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 
 /** Gives the result of an {@link Expansion} the rows and the row type of the original Aggregate. */
 final class ExpansionOutput {
+  static final String TOTAL = "$total";
   private final Aggregate aggregate;
   private final RexBuilder rexBuilder;
   private final List<ImmutableBitSet> sets;
@@ -74,7 +75,7 @@ final class ExpansionOutput {
     RelNode values =
         LogicalValues.create(
             aggregate.getCluster(),
-            rexBuilder.getTypeFactory().builder().add("$total", total.getType()).build(),
+            rexBuilder.getTypeFactory().builder().add(TOTAL, total.getType()).build(),
             ImmutableList.of(ImmutableList.of(total)));
     RexNode isTotal =
         rexBuilder.makeCall(

@@ -64,7 +64,8 @@ public final class LogicalExpand extends Expand {
 
   /** Gives a planner whose engine has no Expand a way to run one. */
   @Override
-  public void register(RelOptPlanner planner) {
+  public RelNode onRegister(RelOptPlanner planner) {
     planner.addRule(ExpandAsJoin.RULE);
+    return super.onRegister(planner);
   }
 }

@@ -2,24 +2,28 @@ package dev.whittle.rules.host;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.convert.ConverterRule;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -73,34 +77,42 @@ public final class Operators {
     if (hasFactory(call.getRule())) {
       return new Operators(convention, logical -> build(logical, call.builder()));
     }
-    if (convention == Convention.NONE) {
-      return logical();
-    }
-    List<RelNode> samples =
-        Plans.operators(requireNonNull(call.getPlanner().getRoot()))
-            .filter(rel -> rel.getConvention() == convention && rel.getVariablesSet().isEmpty())
-            .toList();
-    Function<RelNode, @Nullable RelNode> implement =
-        logical -> {
-          RelNode copy = copyOfSample(logical, samples);
-          return copy != null ? copy : convert(logical, convention);
-        };
-    RelNode input = top.getInput(0);
-    if (samples.stream().noneMatch(rel -> rel instanceof Project || rel instanceof Calc)
-        && implement.apply(
-                Plans.project(
-                    input,
-                    List.copyOf(
-                        top.getCluster().getRexBuilder().identityProjects(input.getRowType())),
-                    input.getRowType()))
-            == null) {
+    Operators operators =
+        convention == Convention.NONE
+            ? logical()
+            : in(convention, requireNonNull(call.getPlanner().getRoot()));
+    if (operators == null) {
       Decisions.declined(
           call.getRule(),
           top,
           () -> "no Project of " + convention + " can be made; give the rule a RelBuilderFactory");
-      return null;
     }
-    return new Operators(convention, implement);
+    return operators;
+  }
+
+  /** Returns the maker for a plan, or null if the host has no Project to be found. */
+  public static @Nullable Operators in(RelNode plan) {
+    return plan.getConvention() == Convention.NONE
+        ? logical()
+        : in(requireNonNull(plan.getConvention()), plan);
+  }
+
+  private static @Nullable Operators in(Convention convention, RelNode root) {
+    List<RelNode> samples =
+        Plans.operators(root)
+            .filter(rel -> rel.getConvention() == convention && rel.getVariablesSet().isEmpty())
+            .toList();
+    Supplier<List<RelNode>> converted =
+        Suppliers.memoize(() -> converted(root.getCluster(), convention));
+    Function<RelNode, @Nullable RelNode> implement =
+        logical -> {
+          RelNode copy = copyOfSample(logical, samples);
+          return copy != null ? copy : copyOfSample(logical, converted.get());
+        };
+    Predicate<RelNode> projects = rel -> rel instanceof Project || rel instanceof Calc;
+    return samples.stream().anyMatch(projects) || converted.get().stream().anyMatch(projects)
+        ? new Operators(convention, implement)
+        : null;
   }
 
   /**
@@ -172,18 +184,21 @@ public final class Operators {
     return null;
   }
 
-  /** Asks the converter rules of the planner that made the plan. */
-  private static @Nullable RelNode convert(RelNode logical, Convention convention) {
-    return logical.getCluster().getPlanner().getRules().stream()
-        .map(
-            rule ->
-                rule instanceof ConverterRule converter
-                        && converter.getOutTrait() == convention
-                        && rule.getOperand().matches(logical)
-                    ? converter.convert(logical)
-                    : null)
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(null);
+  /**
+   * Asks the converter rules of the planner that made the plan for a Project and a Filter. The
+   * planner registers and prices their input, so that is a stand-in.
+   */
+  private static List<RelNode> converted(RelOptCluster cluster, Convention convention) {
+    RelNode row = LogicalValues.createOneRow(cluster);
+    RexBuilder rex = cluster.getRexBuilder();
+    return Stream.<RelNode>of(
+            Plans.project(row, List.of(rex.makeInputRef(row, 0)), row.getRowType()),
+            LogicalFilter.create(row, rex.makeLiteral(true)))
+        .flatMap(
+            logical ->
+                Conversion.rulesFor(logical)
+                    .filter(rule -> rule.getOutTrait() == convention)
+                    .flatMap(rule -> Stream.ofNullable(rule.convert(logical))))
+        .toList();
   }
 }

@@ -34,7 +34,7 @@ public final class Traits {
   public static RelTraitSet move(RelNode rel, IntUnaryOperator moved) {
     Mappings.TargetMapping mapping = mapping(rel, moved);
     List<RelCollation> orders = rel.getTraitSet().getTraits(RelCollationTraitDef.INSTANCE);
-    // RelTraitSet.apply leaves a list of several orders as it is.
+    // RelTraitSet.apply leaves a list of several orders as it is (CALCITE-6391).
     return rel.getTraitSet()
         .apply(mapping)
         .replaceIfs(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
@@ -77,6 +78,11 @@ public record Clauses(
     return match.getConvention() == Convention.NONE
         && (match instanceof LogicalMatch || match instanceof MarkedMatch)
         && of(match) != null;
+  }
+
+  /** Matches a logical Match as the input of an operator. */
+  static RelRule.Done below(RelRule.OperandDetailBuilder<?> top) {
+    return top.oneInput(b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs());
   }
 
   public Clauses withDefinitions(Map<String, RexNode> others) {

@@ -6,21 +6,20 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.logical.LogicalFilter;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import org.immutables.value.Value;
 
 /**
  * Takes the terms of a filter that read only partition keys below a Match, which then never sees
@@ -35,10 +34,8 @@ import org.immutables.value.Value;
  * <p>A term must be unable to fail, as it now runs on partitions without a match too. The rule ends
  * because each firing moves a term down.
  */
-@Value.Enclosing
-public final class FilterMatchTransposeRule extends RelRule<FilterMatchTransposeRule.Config>
-    implements TransformationRule {
-  private FilterMatchTransposeRule(Config config) {
+public final class FilterMatchTransposeRule extends WhittleRule {
+  private FilterMatchTransposeRule(RuleConfig<FilterMatchTransposeRule> config) {
     super(config);
   }
 
@@ -71,7 +68,7 @@ public final class FilterMatchTransposeRule extends RelRule<FilterMatchTranspose
       }
     }
     if (below.isEmpty()) {
-      Decisions.declined(this, match, () -> "no term is a plain test of the partition keys");
+      decline(match, () -> "no term is a plain test of the partition keys");
       return;
     }
     Decisions.fired(this, match, () -> "the other partitions are not matched");
@@ -81,27 +78,17 @@ public final class FilterMatchTransposeRule extends RelRule<FilterMatchTranspose
             match.getTraitSet(),
             List.of(
                 LogicalFilter.create(match.getInput(), RexUtil.composeConjunction(rex, below))));
-    call.transformTo(
+    replace(
+        call,
         above.isEmpty()
             ? narrow
             : filter.copy(filter.getTraitSet(), narrow, RexUtil.composeConjunction(rex, above)));
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableFilterMatchTransposeRule.Config.builder()
-            .operandSupplier(
-                top ->
-                    top.operand(LogicalFilter.class)
-                        .oneInput(
-                            b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs()))
-            .build();
-
-    @Override
-    default FilterMatchTransposeRule toRule() {
-      return new FilterMatchTransposeRule(this);
-    }
+  public interface Config {
+    RuleConfig<FilterMatchTransposeRule> DEFAULT =
+        RuleConfig.of(
+            FilterMatchTransposeRule::new, LogicalFilter.class, filter -> true, Clauses::below);
   }
 }

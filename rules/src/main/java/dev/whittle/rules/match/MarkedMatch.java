@@ -1,10 +1,10 @@
 package dev.whittle.rules.match;
 
 import com.google.common.collect.ImmutableMap;
-import dev.whittle.rules.volcano.FallbackRule;
+import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.FallbackRule;
 import java.util.List;
 import java.util.Map;
-import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
@@ -20,6 +20,7 @@ import org.apiguardian.api.API;
  * EXPLAIN. Calcite's leaves out the measures, so a planner takes two that differ only there for
  * one.
  */
+@Capability.Needs(Capability.MARKED_MATCH)
 public class MarkedMatch extends Match {
   private static final RelOptRule UNMARK =
       FallbackRule.of(
@@ -83,10 +84,11 @@ public class MarkedMatch extends Match {
 
   /** Gives a planner with no use for the mark a way to drop it. */
   @Override
-  public void register(RelOptPlanner planner) {
-    if (getConvention() == Convention.NONE) {
+  public RelNode onRegister(RelOptPlanner planner) {
+    if (getClass() == MarkedMatch.class) {
       planner.addRule(UNMARK);
     }
+    return super.onRegister(planner);
   }
 
   @Override

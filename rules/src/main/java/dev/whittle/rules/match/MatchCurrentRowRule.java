@@ -2,19 +2,17 @@ package dev.whittle.rules.match;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.core.Match;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.immutables.value.Value;
 
 /**
  * Has a DEFINE read the incoming row, and its neighbours, without a look at the match's history.
@@ -31,10 +29,8 @@ import org.immutables.value.Value;
  *
  * <p>It ends because each firing takes the variable off a column.
  */
-@Value.Enclosing
-public final class MatchCurrentRowRule extends RelRule<MatchCurrentRowRule.Config>
-    implements TransformationRule {
-  private MatchCurrentRowRule(Config config) {
+public final class MatchCurrentRowRule extends WhittleRule {
+  private MatchCurrentRowRule(RuleConfig<MatchCurrentRowRule> config) {
     super(config);
   }
 
@@ -51,17 +47,15 @@ public final class MatchCurrentRowRule extends RelRule<MatchCurrentRowRule.Confi
         changed.add(definition.getKey());
       }
       if (shortcut.readsHistory) {
-        Decisions.declined(
-            this, match, () -> "`" + definition.getKey() + "` reads earlier rows of the match");
+        decline(match, () -> "`" + definition.getKey() + "` reads earlier rows of the match");
       }
     }
     if (!changed.isEmpty()) {
-      Decisions.fired(
-          this,
-          match,
-          () -> "the incoming row is read directly in `" + String.join("`, `", changed) + "`");
       Clauses clauses = requireNonNull(Clauses.of(match)).withDefinitions(definitions);
-      call.transformTo(clauses.write(match, match.getInput()));
+      fire(
+          call,
+          clauses.write(match, match.getInput()),
+          () -> "the incoming row is read directly in `" + String.join("`, `", changed) + "`");
     }
   }
 
@@ -114,22 +108,8 @@ public final class MatchCurrentRowRule extends RelRule<MatchCurrentRowRule.Confi
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableMatchCurrentRowRule.Config.builder()
-            .operandSupplier(b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs())
-            .build();
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends Match> operator) {
-      return withOperandSupplier(b -> b.operand(operator).predicate(Clauses::isLogical).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default MatchCurrentRowRule toRule() {
-      return new MatchCurrentRowRule(this);
-    }
+  public interface Config {
+    RuleConfig<MatchCurrentRowRule> DEFAULT =
+        RuleConfig.of(MatchCurrentRowRule::new, Match.class, Clauses::isLogical);
   }
 }

@@ -2,12 +2,10 @@ package dev.whittle.rules.match;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.core.Match;
-import org.apache.calcite.rel.rules.TransformationRule;
-import org.immutables.value.Value;
 
 /**
  * Marks the aggregates of the DEFINEs as lazy: each runs only when short-circuit evaluation reaches
@@ -22,10 +20,8 @@ import org.immutables.value.Value;
  * <p>The result is a {@link MarkedMatch}, so the rule is for engines that run one. It ends because
  * a marked Match is left alone.
  */
-@Value.Enclosing
-public final class MatchLazyRule extends RelRule<MatchLazyRule.Config>
-    implements TransformationRule {
-  private MatchLazyRule(Config config) {
+public final class MatchLazyRule extends WhittleRule {
+  private MatchLazyRule(RuleConfig<MatchLazyRule> config) {
     super(config);
   }
 
@@ -36,31 +32,19 @@ public final class MatchLazyRule extends RelRule<MatchLazyRule.Config>
       return;
     }
     if (Reads.aggregates(match.getPatternDefinitions().values()).isEmpty()) {
-      Decisions.declined(this, match, () -> "no DEFINE has an aggregate");
+      decline(match, () -> "no DEFINE has an aggregate");
       return;
     }
-    Decisions.fired(this, match, () -> "an aggregate in a DEFINE runs only when it is reached");
     Clauses clauses = requireNonNull(Clauses.of(match));
-    call.transformTo(new MarkedMatch(match, match.getTraitSet(), match.getInput(), clauses, true));
+    fire(
+        call,
+        new MarkedMatch(match, match.getTraitSet(), match.getInput(), clauses, true),
+        () -> "an aggregate in a DEFINE runs only when it is reached");
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableMatchLazyRule.Config.builder()
-            .operandSupplier(b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs())
-            .build();
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends Match> operator) {
-      return withOperandSupplier(b -> b.operand(operator).predicate(Clauses::isLogical).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default MatchLazyRule toRule() {
-      return new MatchLazyRule(this);
-    }
+  public interface Config {
+    RuleConfig<MatchLazyRule> DEFAULT =
+        RuleConfig.of(MatchLazyRule::new, Match.class, Clauses::isLogical);
   }
 }

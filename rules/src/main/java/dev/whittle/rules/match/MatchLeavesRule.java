@@ -8,8 +8,9 @@ import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.nested.KeepWhole;
 import dev.whittle.rules.nested.Narrowed;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,12 +20,10 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -36,7 +35,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
-import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,10 +55,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because each firing takes a nested value out of the input or out of the measures.
  */
-@Value.Enclosing
-public final class MatchLeavesRule extends RelRule<MatchLeavesRule.Config>
-    implements TransformationRule {
-  private MatchLeavesRule(Config config) {
+public final class MatchLeavesRule extends WhittleRule {
+  private MatchLeavesRule(RuleConfig<MatchLeavesRule> config) {
     super(config);
   }
 
@@ -73,7 +69,7 @@ public final class MatchLeavesRule extends RelRule<MatchLeavesRule.Config>
       narrow = splitInput(project, match);
     }
     if (narrow != null) {
-      call.transformTo(narrow);
+      replace(call, narrow);
     }
   }
 
@@ -94,7 +90,7 @@ public final class MatchLeavesRule extends RelRule<MatchLeavesRule.Config>
             }));
     Narrowed input =
         Narrowed.toLeaves(
-            this, match, match.getInput(), PathSet.readBy(reads, row), config.keepWhole());
+            this, match, match.getInput(), PathSet.readBy(reads, row), config.choice().operators());
     return input == null
         ? null
         : project.copy(
@@ -259,30 +255,12 @@ public final class MatchLeavesRule extends RelRule<MatchLeavesRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableMatchLeavesRule.Config.builder()
-            .operandSupplier(
-                top ->
-                    top.operand(LogicalProject.class)
-                        .predicate(MatchPruneRule::isUncorrelated)
-                        .oneInput(
-                            b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs()))
-            .build();
-
-    /** Picks the structs that the host needs whole. By default there are none. */
-    @Value.Default
-    default KeepWhole keepWhole() {
-      return (operator, struct) -> null;
-    }
-
-    /** Sets {@link #keepWhole()}. */
-    Config withKeepWhole(KeepWhole keepWhole);
-
-    @Override
-    default MatchLeavesRule toRule() {
-      return new MatchLeavesRule(this);
-    }
+  public interface Config {
+    RuleConfig<MatchLeavesRule> DEFAULT =
+        RuleConfig.of(
+            MatchLeavesRule::new,
+            LogicalProject.class,
+            MatchPruneRule::isUncorrelated,
+            Clauses::below);
   }
 }

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -20,7 +20,6 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.mapping.Mapping;
 import org.apache.calcite.util.mapping.Mappings;
-import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,10 +34,8 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link Config#PROJECT} drops the measures, and the columns of ALL ROWS PER MATCH, that a
  * Project above does not read. It ends because each firing removes a column.
  */
-@Value.Enclosing
-public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
-    implements TransformationRule {
-  private MatchPruneRule(Config config) {
+public final class MatchPruneRule extends WhittleRule {
+  private MatchPruneRule(RuleConfig<MatchPruneRule> config) {
     super(config);
   }
 
@@ -49,7 +46,7 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
             ? pruneOutput(project, call.rel(1))
             : pruneInput(call.rel(0));
     if (pruned != null) {
-      call.transformTo(pruned);
+      replace(call, pruned);
     }
   }
 
@@ -105,7 +102,7 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
   private boolean drops(Match match, RelDataType row, ImmutableBitSet used) {
     ImmutableBitSet unused = ImmutableBitSet.range(row.getFieldCount()).except(used);
     if (unused.isEmpty()) {
-      Decisions.declined(this, match, () -> "every column is in use");
+      decline(match, () -> "every column is in use");
       return false;
     }
     Decisions.fired(
@@ -125,33 +122,16 @@ public final class MatchPruneRule extends RelRule<MatchPruneRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableMatchPruneRule.Config.builder()
-            .operandSupplier(b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs())
-            .build();
+  public interface Config {
+    RuleConfig<MatchPruneRule> DEFAULT =
+        RuleConfig.of(MatchPruneRule::new, Match.class, Clauses::isLogical);
 
-    Config PROJECT =
-        DEFAULT
-            .withOperandSupplier(
-                top ->
-                    top.operand(LogicalProject.class)
-                        .predicate(MatchPruneRule::isUncorrelated)
-                        .oneInput(
-                            b -> b.operand(Match.class).predicate(Clauses::isLogical).anyInputs()))
-            .withDescription("ProjectMatchPruneRule")
-            .as(Config.class);
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends Match> operator) {
-      return withOperandSupplier(b -> b.operand(operator).predicate(Clauses::isLogical).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default MatchPruneRule toRule() {
-      return new MatchPruneRule(this);
-    }
+    RuleConfig<MatchPruneRule> PROJECT =
+        RuleConfig.of(
+                MatchPruneRule::new,
+                LogicalProject.class,
+                MatchPruneRule::isUncorrelated,
+                Clauses::below)
+            .withDescription("ProjectMatchPruneRule");
   }
 }

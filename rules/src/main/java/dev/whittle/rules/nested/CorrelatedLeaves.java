@@ -33,7 +33,7 @@ public final class CorrelatedLeaves {
         rel ->
             rel instanceof LogicalCorrelate correlate
                 ? widen(correlate)
-                : RowFoldRule.hasExpressions(rel) ? rel.accept(new ScalarFields()) : rel);
+                : Plans.hasExpressions(rel) ? rel.accept(new ScalarFields()) : rel);
   }
 
   private static RelNode widen(Correlate correlate) {

@@ -2,6 +2,7 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.host.Traits;
 import org.apache.calcite.plan.RelOptRule;
@@ -24,8 +25,8 @@ public record Narrowed(RelNode rel, PathLayout layout) {
    * Returns null if no value can be taken apart.
    */
   public static @Nullable Narrowed toLeaves(
-      RelOptRule rule, RelNode operator, RelNode input, PathSet demand, KeepWhole keepWhole) {
-    Splitter splitter = new Splitter(rule, operator, keepWhole, Operators.logical());
+      RelOptRule rule, RelNode operator, RelNode input, PathSet demand, HostOperators host) {
+    Splitter splitter = new Splitter(rule, operator, host, Operators.logical());
     Narrowed leaves = splitter.split(input, demand, column -> null);
     if (!splitter.hasSplit()) {
       return null;

@@ -1,14 +1,13 @@
 package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathSet;
-import dev.whittle.rules.decision.Attempts;
-import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
+import dev.whittle.rules.walk.Plans;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.rules.SubstitutionRule;
-import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,13 +44,23 @@ import org.jspecify.annotations.Nullable;
  * Projects only further down. Calcite has rules that lift such a Project above a Filter or a Sort
  * again, or merge it into one with OVER; where that keeps happening, this rule gives up.
  */
-@Value.Enclosing
-public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Config>
-    implements SubstitutionRule {
-  private final Attempts attempts = new Attempts();
+public final class NestedTransposeRule extends WhittleRule implements SubstitutionRule {
+  private final Step step;
 
-  private NestedTransposeRule(Config config) {
+  private NestedTransposeRule(RuleConfig<NestedTransposeRule> config, Step step) {
     super(config);
+    this.step = step;
+  }
+
+  private static RuleConfig<NestedTransposeRule> below(Step step, String name) {
+    return RuleConfig.<NestedTransposeRule, RelNode>of(
+            config -> new NestedTransposeRule(config, step), RelNode.class, ReaderChain::endsRow)
+        .withDescription(name);
+  }
+
+  @Override
+  protected boolean canBeUndone() {
+    return step.canBeUndone();
   }
 
   /** Volcano's default cost is blind to the width of a row, and would keep the plan as it was. */
@@ -61,84 +70,60 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
+  protected boolean applies(RelOptRuleCall call) {
     // Only a semi join reads values that are not in its own row.
     boolean hidesInput =
-        config.operator() == Operator.SEMI_JOIN || config.operator() == Operator.CORRELATE;
-    return Operators.mayRewrite(call)
-        && (hidesInput || NestedRules.hasNested(call.rel(0).getInput(0)));
+        (step instanceof JoinStep join && join.semi()) || step instanceof CorrelateStep;
+    return hidesInput || Plans.hasNested(call.rel(0).getInput(0));
   }
 
   private @Nullable ReaderChain locate(RelNode top) {
     ReaderChain whole = ReaderChain.from(top);
-    ReaderChain chain = whole == null ? null : config.operator().step.locate(whole);
+    ReaderChain chain = whole == null ? null : step.locate(whole);
     // Below a Project with OVER, leaves go above whatever operator is there.
     return chain != null
             && touchesNested(chain.source())
-            && (chain.source().getConvention() == top.getConvention()
-                || config.operator() == Operator.WINDOW)
+            && (chain.source().getConvention() == top.getConvention() || step instanceof WindowStep)
         ? chain
         : null;
   }
 
   @Override
   public void onMatch(RelOptRuleCall call) {
-    Step step = config.operator().step;
+
     ReaderChain chain = locate(call.rel(0));
     Operators operators = chain == null ? null : Operators.of(call);
     if (chain == null || operators == null) {
       return;
     }
-    Splitter splitter = new Splitter(this, chain.source(), config.keepWhole(), operators);
+    Splitter splitter = new Splitter(this, chain.source(), config.choice().operators(), operators);
     PathSet demand = chain.demand();
     if (demand == null) {
       splitter.decline(() -> Correlation.OBSTACLE);
       return;
     }
     Narrowed source = step.narrow(chain.source(), demand, splitter);
-    if (splitter.hasSplit() && (!step.canBeUndone() || attempts.allow(call, call.rel(0)))) {
+    if (splitter.hasSplit()) {
       RelNode rebuilt = chain.rebuild(source, operators);
       splitter.reportSavings();
-      call.transformTo(Hints.keep(call.rel(0), rebuilt));
+      replace(call, rebuilt);
     }
   }
 
   private static boolean touchesNested(RelNode rel) {
-    return NestedRules.hasNested(rel) || rel.getInputs().stream().anyMatch(NestedRules::hasNested);
-  }
-
-  /** The kinds of operator that leaves can go below. */
-  @SuppressWarnings("ImmutableEnumChecker") // a step has no state
-  public enum Operator {
-    JOIN(new JoinStep(/* semi= */ false)),
-    SEMI_JOIN(new JoinStep(/* semi= */ true)),
-    PROJECT(new ProjectStep()),
-    UNION(new UnionStep()),
-    FILTER(new HandOnStep(Reader.FILTER)),
-    SORT(new HandOnStep(Reader.SORT)),
-    WINDOW(new WindowStep()),
-    AGGREGATE(new AggregateStep()),
-    EXPAND(new ExpandStep()),
-    CORRELATE(new CorrelateStep()),
-    UNNEST(new UnnestStep());
-
-    private final Step step;
-
-    Operator(Step step) {
-      this.step = step;
-    }
+    return Plans.hasNested(rel) || rel.getInputs().stream().anyMatch(Plans::hasNested);
   }
 
   /** Rule configuration. */
-  @Value.Immutable(singleton = false)
-  public interface Config extends RelRule.Config {
+  public interface Config {
     /**
      * Takes leaves below an inner or outer join, as in the plan above. Those on a padded side
      * become nullable. Any other type of join is left alone, because its row is not its two sides'.
      * The right side of a RIGHT or FULL join without equality keys is not narrowed to one column,
      * because Calcite's nested-loop join would lose unmatched rows.
      */
-    Config JOIN = of(Operator.JOIN, "NestedJoinTransposeRule");
+    RuleConfig<NestedTransposeRule> JOIN =
+        below(new JoinStep(/* semi= */ false), "NestedJoinTransposeRule");
 
     /**
      * Takes leaves below a semi or anti join. The right side keeps what the condition reads.
@@ -151,7 +136,8 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      *                                      Scan zones
      * }</pre>
      */
-    Config SEMI_JOIN = of(Operator.SEMI_JOIN, "NestedSemiJoinTransposeRule");
+    RuleConfig<NestedTransposeRule> SEMI_JOIN =
+        below(new JoinStep(/* semi= */ true), "NestedSemiJoinTransposeRule");
 
     /**
      * Takes leaves in a Project that hands their value on, or builds it with ROW. A value that any
@@ -162,7 +148,8 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      *   Project s := ship, x := f(id)   =>    Project s_city := ship.city, x := f(id)
      * }</pre>
      */
-    Config PROJECT = of(Operator.PROJECT, "NestedProjectTransposeRule");
+    RuleConfig<NestedTransposeRule> PROJECT =
+        below(new ProjectStep(), "NestedProjectTransposeRule");
 
     /**
      * Takes leaves below a UNION ALL. A plain UNION is left alone, because it compares whole rows.
@@ -177,7 +164,7 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      *                                Scan returns
      * }</pre>
      */
-    Config UNION = of(Operator.UNION, "NestedUnionTransposeRule");
+    RuleConfig<NestedTransposeRule> UNION = below(new UnionStep(), "NestedUnionTransposeRule");
 
     /**
      * Takes leaves below a Filter, and so just above the scan that it filters.
@@ -189,10 +176,12 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      *                                      Scan orders
      * }</pre>
      */
-    Config FILTER = of(Operator.FILTER, "NestedFilterTransposeRule");
+    RuleConfig<NestedTransposeRule> FILTER =
+        below(new HandOnStep(Reader.FILTER), "NestedFilterTransposeRule");
 
     /** Takes leaves below a Sort, with or without a limit, as below a Filter. A key stays whole. */
-    Config SORT = of(Operator.SORT, "NestedSortTransposeRule");
+    RuleConfig<NestedTransposeRule> SORT =
+        below(new HandOnStep(Reader.SORT), "NestedSortTransposeRule");
 
     /**
      * Takes leaves below a Window, or below a Project with OVER.
@@ -203,7 +192,7 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      *                                             Scan orders
      * }</pre>
      */
-    Config WINDOW = of(Operator.WINDOW, "NestedWindowTransposeRule");
+    RuleConfig<NestedTransposeRule> WINDOW = below(new WindowStep(), "NestedWindowTransposeRule");
 
     /**
      * Takes leaves below the Aggregate of a scalar sub-query. A key stays whole, and so does the
@@ -214,10 +203,11 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      *   Aggregate s := SINGLE_VALUE(ship)   =>     Aggregate s_city := SINGLE_VALUE(ship_city)
      * }</pre>
      */
-    Config AGGREGATE = of(Operator.AGGREGATE, "NestedAggregateTransposeRule");
+    RuleConfig<NestedTransposeRule> AGGREGATE =
+        below(new AggregateStep(), "NestedAggregateTransposeRule");
 
     /** Takes leaves in each branch of an Expand, as in a Project. */
-    Config EXPAND = of(Operator.EXPAND, "NestedExpandTransposeRule");
+    RuleConfig<NestedTransposeRule> EXPAND = below(new ExpandStep(), "NestedExpandTransposeRule");
 
     /**
      * Takes leaves on both sides of a Correlate. Reads through its variable follow the left row.
@@ -230,7 +220,8 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      *                                      Unnest $cor.ship_tags
      * }</pre>
      */
-    Config CORRELATE = of(Operator.CORRELATE, "NestedCorrelateTransposeRule");
+    RuleConfig<NestedTransposeRule> CORRELATE =
+        below(new CorrelateStep(), "NestedCorrelateTransposeRule");
 
     /**
      * Makes a correlated UNNEST of structs ask for only the fields that are read. That copies the
@@ -244,39 +235,6 @@ public final class NestedTransposeRule extends RelRule<NestedTransposeRule.Confi
      *     Unnest $cor.items         Unnest PICK_FIELDS($cor.items, '100')
      * }</pre>
      */
-    Config UNNEST = of(Operator.UNNEST, "NestedUnnestTransposeRule");
-
-    private static Config of(Operator operator, String name) {
-      return ImmutableNestedTransposeRule.Config.builder()
-          .operator(operator)
-          .description(name)
-          .operandSupplier(
-              b -> b.operand(RelNode.class).predicate(ReaderChain::endsRow).anyInputs())
-          .build();
-    }
-
-    /** The kind of operator that leaves go below. */
-    Operator operator();
-
-    /** Picks the structs that the host needs whole. By default there are none. */
-    @Value.Default
-    default KeepWhole keepWhole() {
-      return (operator, struct) -> null;
-    }
-
-    /** Sets {@link #keepWhole()}. */
-    Config withKeepWhole(KeepWhole keepWhole);
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends RelNode> operator) {
-      return withOperandSupplier(
-              b -> b.operand(operator).predicate(ReaderChain::endsRow).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default NestedTransposeRule toRule() {
-      return new NestedTransposeRule(this);
-    }
+    RuleConfig<NestedTransposeRule> UNNEST = below(new UnnestStep(), "NestedUnnestTransposeRule");
   }
 }

@@ -1,27 +1,23 @@
 package dev.whittle.rules.nested;
 
-import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
-import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
+import dev.whittle.rules.walk.Plans;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
-import org.immutables.value.Value;
 
 /**
  * Replaces a field of a just-built ROW with the operand that gives it, in a Project, a Filter or a
@@ -38,9 +34,8 @@ import org.immutables.value.Value;
  *
  * <p>The rule ends because each firing removes a call that gives a struct.
  */
-@Value.Enclosing
-public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements SubstitutionRule {
-  private RowFoldRule(Config config) {
+public final class RowFoldRule extends WhittleRule implements SubstitutionRule {
+  private RowFoldRule(RuleConfig<RowFoldRule> config) {
     super(config);
   }
 
@@ -51,37 +46,21 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
-    return Operators.mayRewrite(call) && buildsRow(call.rel(0));
-  }
-
-  @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode rel = call.rel(0);
     Folder folder = new Folder(rel);
     RelNode folded = rel.accept(folder);
     if (!folder.fields.isEmpty()) {
-      Decisions.fired(
-          this, rel, () -> "reads " + String.join(", ", folder.fields) + " without building a ROW");
-      call.transformTo(folded);
+      fire(
+          call,
+          folded,
+          () -> "reads " + String.join(", ", folder.fields) + " without building a ROW");
     }
-  }
-
-  static boolean hasExpressions(RelNode rel) {
-    return rel instanceof Project || rel instanceof Filter || rel instanceof Join;
   }
 
   static boolean buildsRow(RelNode rel) {
-    boolean[] found = {false};
-    if (hasExpressions(rel)) {
-      rel.accept(
-          RexTrees.onCalls(
-              call -> {
-                found[0] |= call.isA(SqlKind.ROW) || isChoice(call);
-                return call;
-              }));
-    }
-    return found[0];
+    return Plans.hasExpressions(rel)
+        && Plans.calls(rel).stream().anyMatch(call -> call.isA(SqlKind.ROW) || isChoice(call));
   }
 
   private static boolean isChoice(RexNode node) {
@@ -118,7 +97,7 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
       }
       RexNode row = access.getReferenceExpr();
       if (Stability.of(row) == Stability.VOLATILE) {
-        Decisions.declined(RowFoldRule.this, rel, () -> "the ROW holds a non-deterministic call");
+        decline(rel, () -> "the ROW holds a non-deterministic call");
         return access;
       }
       fields.add(access.getField().getName());
@@ -129,24 +108,8 @@ public final class RowFoldRule extends RelRule<RowFoldRule.Config> implements Su
   }
 
   /** Rule configuration. */
-  @Value.Immutable(singleton = false)
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableRowFoldRule.Config.builder()
-            .operandSupplier(
-                b -> b.operand(RelNode.class).predicate(RowFoldRule::hasExpressions).anyInputs())
-            .build();
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends RelNode> operator) {
-      return withOperandSupplier(
-              b -> b.operand(operator).predicate(RowFoldRule::hasExpressions).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default RowFoldRule toRule() {
-      return new RowFoldRule(this);
-    }
+  public interface Config {
+    RuleConfig<RowFoldRule> DEFAULT =
+        RuleConfig.of(RowFoldRule::new, RelNode.class, RowFoldRule::buildsRow);
   }
 }

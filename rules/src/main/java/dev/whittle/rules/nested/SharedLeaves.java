@@ -3,6 +3,7 @@ package dev.whittle.rules.nested;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.reuse.SharedPlan;
 import dev.whittle.rules.walk.Plans;
@@ -49,8 +50,7 @@ final class SharedLeaves {
               }
               RelNode place = chain.source();
               Narrowed leaves =
-                  Narrowed.toLeaves(
-                      rule, place, place.getInput(0), demand, (operator, struct) -> null);
+                  Narrowed.toLeaves(rule, place, place.getInput(0), demand, HostOperators.STANDARD);
               return leaves == null
                   ? rel
                   : chain.rebuild(

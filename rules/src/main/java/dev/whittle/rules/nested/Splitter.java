@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.host.Traits;
 import java.util.ArrayList;
@@ -21,15 +22,15 @@ import org.jspecify.annotations.Nullable;
 final class Splitter {
   private final RelOptRule rule;
   private final RelNode operator;
-  private final KeepWhole keepWhole;
+  private final HostOperators host;
   private final Leaves leaves;
   private final List<Supplier<String>> savings = new ArrayList<>();
 
-  Splitter(RelOptRule rule, RelNode operator, KeepWhole keepWhole, Operators operators) {
+  Splitter(RelOptRule rule, RelNode operator, HostOperators host, Operators operators) {
     this.leaves = new Leaves(operators);
     this.rule = rule;
     this.operator = operator;
-    this.keepWhole = keepWhole;
+    this.host = host;
   }
 
   /**
@@ -47,7 +48,7 @@ final class Splitter {
       }
       int column = field.getIndex();
       String ours = demand.hasWhole(column) ? "is used whole" : obstacle.apply(column);
-      String reason = ours != null ? ours : keepWhole.reason(operator, field.getType());
+      String reason = ours != null ? ours : host.needsWhole(operator, field.getType());
       if (reason == null) {
         save(row, FieldPath.whole(column), demand.in(column));
       } else {

@@ -1,15 +1,23 @@
 package dev.whittle.rules.program;
 
-import java.util.function.UnaryOperator;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.tools.Program;
+import java.util.Locale;
 import org.apiguardian.api.API;
 
-/** One named step of a {@link Pipeline}. It keeps the types of the plan's columns. */
+/** The steps in which Whittle's programs run its rules, in order. */
 @API(status = API.Status.INTERNAL)
-public record Phase(String name, Program program) {
-  /** Returns a phase that needs no planner. */
-  public static Phase of(String name, UnaryOperator<RelNode> rewrite) {
-    return new Phase(name, (planner, rel, traits, views, lattices) -> rewrite.apply(rel));
+public enum Phase {
+  GUARD_JOIN_KEYS,
+  ROW_PATTERNS,
+  NESTED_FIELDS,
+  NESTED_SCANS,
+  JOIN_CALLS,
+  SHARE_CALLS,
+  EXPAND_AGGREGATES,
+  SHARE_SUB_PLANS;
+
+  /** Returns the name as the manual has it. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 }

@@ -1,97 +1,72 @@
 package dev.whittle.rules.program;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Sets;
 import dev.whittle.rex.ReusePolicy;
-import dev.whittle.rules.expand.AggregateExpandRule;
-import dev.whittle.rules.expand.ExpandHoistRule;
-import dev.whittle.rules.match.MatchLazyRule;
-import dev.whittle.rules.match.MatchRules;
-import dev.whittle.rules.nested.NestedRules;
-import dev.whittle.rules.reuse.CalcCarryRule;
-import dev.whittle.rules.reuse.CalcMarkRule;
-import dev.whittle.rules.reuse.CalcStackRule;
-import dev.whittle.rules.reuse.JoinCallRule;
-import dev.whittle.rules.reuse.JoinKeyGuardRule;
-import dev.whittle.rules.reuse.JsonLeavesRule;
-import dev.whittle.rules.reuse.MatchCarryRule;
-import dev.whittle.rules.reuse.SiblingCallRule;
-import dev.whittle.rules.reuse.SubPlanShareRule;
-import dev.whittle.rules.scan.NestedScanRule;
-import java.util.ArrayList;
+import dev.whittle.rules.host.HostOperators;
 import java.util.Collection;
-import java.util.EnumSet;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.Convention;
-import org.apache.calcite.plan.RelOptRule;
-import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.plan.RelOptPlanner;
 import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
-/** What a program does: which rules run, under which policy, and what the engine can run. */
+/** What Whittle knows of a host: which rules it wants, its policy, and what it can run. */
 public final class RuleChoice {
-  /**
-   * Every rule but {@link JsonLeavesRule}, under the default policy, for an engine with every
-   * {@link Capability} but {@code SHARED_PLAN}.
-   */
+  /** The usual rules, under the default policy, for an engine of which nothing is known. */
   public static final RuleChoice DEFAULT =
-      new RuleChoice(
-          ReusePolicy.DEFAULT,
-          Set.of("JsonLeavesRule"),
-          Set.copyOf(EnumSet.complementOf(EnumSet.of(Capability.SHARED_PLAN))));
+      new RuleChoice(ReusePolicy.DEFAULT, HostOperators.STANDARD, Map.of(), null);
 
   private final ReusePolicy policy;
-  private final Set<String> disabled;
-  private final Set<Capability> capabilities;
+  private final HostOperators operators;
+  private final Map<String, Boolean> switches;
 
-  private RuleChoice(ReusePolicy policy, Set<String> disabled, Set<Capability> capabilities) {
+  /** Null if they are to be found out. */
+  private final @Nullable Set<Capability> capabilities;
+
+  private RuleChoice(
+      ReusePolicy policy,
+      HostOperators operators,
+      Map<String, Boolean> switches,
+      @Nullable Set<Capability> capabilities) {
     this.policy = policy;
-    this.disabled = disabled;
+    this.operators = operators;
+    this.switches = switches;
     this.capabilities = capabilities;
   }
 
   /** Returns a choice with another policy. */
   public RuleChoice withPolicy(ReusePolicy policy) {
-    return new RuleChoice(policy, disabled, capabilities);
+    return new RuleChoice(policy, operators, switches, capabilities);
+  }
+
+  /** Returns a choice for an engine whose operators do more than Calcite's. */
+  public RuleChoice withOperators(HostOperators operators) {
+    return new RuleChoice(policy, operators, switches, capabilities);
   }
 
   /** Returns a choice for an engine that has just these capabilities. */
   public RuleChoice withCapabilities(Capability... capabilities) {
-    return new RuleChoice(policy, disabled, ImmutableSet.copyOf(capabilities));
+    return new RuleChoice(policy, operators, switches, ImmutableSet.copyOf(capabilities));
   }
 
-  /**
-   * Returns a choice with the rules of some names switched off.
-   *
-   * @throws IllegalArgumentException if Whittle has no rule of such a name
-   */
-  public RuleChoice without(Collection<String> names) {
-    return new RuleChoice(policy, Set.copyOf(Sets.union(disabled, known(names))), capabilities);
-  }
-
-  /**
-   * Returns a choice with the rules of some names switched on.
-   *
-   * @throws IllegalArgumentException if Whittle has no rule of such a name
-   */
+  /** Returns a choice with some rules switched on. A program refuses a name that no rule has. */
   public RuleChoice with(Collection<String> names) {
-    return new RuleChoice(
-        policy, Set.copyOf(Sets.difference(disabled, known(names))), capabilities);
+    return switched(names, true);
   }
 
-  private Set<String> known(Collection<String> names) {
-    for (String name : names) {
-      List<String> known = rules().stream().map(RelOptRule::toString).toList();
-      checkArgument(
-          known.contains(name),
-          "There is no rule '%s'. The rules are %s",
-          name,
-          String.join(", ", known));
-    }
-    return Set.copyOf(names);
+  /** Returns a choice with some rules switched off. A program refuses a name that no rule has. */
+  public RuleChoice without(Collection<String> names) {
+    return switched(names, false);
+  }
+
+  private RuleChoice switched(Collection<String> names, boolean isOn) {
+    Map<String, Boolean> all = new LinkedHashMap<>(switches);
+    names.forEach(name -> all.put(name, isOn));
+    return new RuleChoice(policy, operators, ImmutableMap.copyOf(all), capabilities);
   }
 
   /** Returns the policy. */
@@ -99,114 +74,60 @@ public final class RuleChoice {
     return policy;
   }
 
-  /** Returns whether a rule is switched on, and the engine can run what it makes. */
-  public boolean isEnabled(RelOptRule rule) {
-    Capability needed =
-        rule instanceof CalcMarkRule
-            ? Capability.MARKED_CALC
-            : rule instanceof AggregateExpandRule || rule instanceof ExpandHoistRule
-                ? Capability.EXPAND
-                : rule instanceof SubPlanShareRule
-                    ? Capability.SHARED_PLAN
-                    : rule instanceof MatchLazyRule
-                        ? Capability.MARKED_MATCH
-                        : rule.equals(NestedRules.UNNEST_TRANSPOSE)
-                            ? Capability.JAVA_FUNCTIONS
-                            : null;
-    return !disabled.contains(rule.toString()) && (needed == null || capabilities.contains(needed));
+  /** Returns what the host has said of its operators. */
+  public HostOperators operators() {
+    return operators;
   }
 
-  private List<RelOptRule> rules() {
-    return ImmutableList.<RelOptRule>builder()
-        .addAll(NestedRules.all())
-        .add(
-            NestedScanRule.Config.DEFAULT.toRule(),
-            JsonLeavesRule.Config.DEFAULT.toRule(),
-            siblings(),
-            mark(),
-            stack(),
-            carry(),
-            MatchCarryRule.Config.DEFAULT.withPolicy(policy).toRule(),
-            joinCalls(),
-            JoinKeyGuardRule.Config.DEFAULT.toRule(),
-            subPlans(),
-            expand(),
-            hoist())
-        .addAll(MatchRules.all())
-        .build();
-  }
-
-  /** Returns the enabled rules that have work in Volcano. */
+  /** Returns the names of the rules that have been switched on or off. */
   @API(status = API.Status.INTERNAL)
-  public List<RelOptRule> forVolcano() {
-    List<RelOptRule> rules =
-        new ArrayList<>(
-            rules().stream()
-                .filter(
-                    rule -> !(rule instanceof CalcStackRule) && !disabled.contains(rule.toString()))
-                .filter(rule -> rule instanceof CalcMarkRule || isEnabled(rule))
-                .map(
-                    rule ->
-                        rule instanceof SiblingCallRule sibling
-                            ? sibling.config.withMarks(true).toRule()
-                            : rule)
-                .toList());
-    if (isEnabled(carry())) {
-      rules.add(CalcCarryRule.Config.OVER_JOIN.withPolicy(policy).toRule());
-    }
-    return rules;
+  public Set<String> names() {
+    return switches.keySet();
   }
 
-  /** Returns the rule that shares calls in the form that the engine can run. */
-  RelOptRule share(RelNode plan) {
-    // A physical plan has been through the host's converters, so a marked Calc would not be
-    // implemented.
-    return capabilities.contains(Capability.MARKED_CALC) && plan.getConvention() == Convention.NONE
-        ? mark()
-        : stack();
+  /** Returns whether a rule is switched on. */
+  public boolean isEnabled(WhittleRule rule) {
+    return switches.getOrDefault(rule.toString(), rule.config.isOnByDefault());
   }
 
-  SiblingCallRule siblings() {
-    return SiblingCallRule.Config.DEFAULT
-        .withPolicy(
-            capabilities.contains(Capability.JAVA_FUNCTIONS)
-                ? policy
-                : policy.withoutJavaFunctions())
-        .withMarks(isEnabled(mark()))
-        .toRule();
-  }
-
+  /** Returns whether the host has listed a capability, or has a converter rule for it. */
   @API(status = API.Status.INTERNAL)
-  public JoinCallRule joinCalls() {
-    return JoinCallRule.Config.DEFAULT.withPolicy(policy).toRule();
+  public boolean runsItself(Capability capability, RelOptPlanner planner) {
+    return capabilities == null
+        ? capability.hasConverter(planner)
+        : capabilities.contains(capability);
   }
 
+  /**
+   * Returns whether the host has a capability, or none is needed.
+   *
+   * @param target the convention that the plan has, or is to have
+   */
   @API(status = API.Status.INTERNAL)
-  public SubPlanShareRule subPlans() {
-    return SubPlanShareRule.Config.DEFAULT.withPolicy(policy).toRule();
+  public boolean has(
+      @Nullable Capability capability, RelOptPlanner planner, @Nullable Convention target) {
+    return capability == null
+        || (capabilities == null
+            ? capability.isProven(planner, target)
+            : capabilities.contains(capability));
   }
 
-  CalcStackRule stack() {
-    return CalcStackRule.Config.DEFAULT.withPolicy(policy).toRule();
-  }
-
+  /**
+   * Returns this choice with the capabilities that it {@link #has} there, so that none is sought
+   * again.
+   */
   @API(status = API.Status.INTERNAL)
-  public CalcMarkRule mark() {
-    return CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule();
+  public RuleChoice in(RelOptPlanner planner, @Nullable Convention target) {
+    return withCapabilities(
+        Stream.of(Capability.values())
+            .filter(each -> has(each, planner, target))
+            .toArray(Capability[]::new));
   }
 
+  /** Returns a rule as this host needs it. */
   @API(status = API.Status.INTERNAL)
-  public CalcCarryRule carry() {
-    return CalcCarryRule.Config.DEFAULT.withPolicy(policy).toRule();
-  }
-
-  @API(status = API.Status.INTERNAL)
-  public AggregateExpandRule expand() {
-    return AggregateExpandRule.Config.DEFAULT.withPolicy(policy).toRule();
-  }
-
-  @API(status = API.Status.INTERNAL)
-  public ExpandHoistRule hoist() {
-    return ExpandHoistRule.Config.DEFAULT.withPolicy(policy).toRule();
+  @SuppressWarnings("unchecked") // a rule's configuration makes rules of its class
+  public <R extends WhittleRule> R configure(R rule) {
+    return (R) rule.config.withChoice(this).toRule();
   }
 }

@@ -2,12 +2,12 @@ package dev.whittle.rules.reuse;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
-import dev.whittle.rex.Mutation;
-import dev.whittle.rex.ReusePolicy;
-import dev.whittle.rules.decision.Attempts;
-import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Hints;
+import dev.whittle.rex.Verdict;
+import dev.whittle.rex.Verdict.Lifetime;
+import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.volcano.CallCosts;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
@@ -19,18 +19,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rel.rules.TransformationRule;
-import org.immutables.value.Value;
-import org.jspecify.annotations.Nullable;
+import org.apache.calcite.rel.core.Project;
 
 /**
  * Reads a costly value from the operator below that has already computed it.
@@ -57,21 +51,15 @@ import org.jspecify.annotations.Nullable;
  * <p>It ends because each firing moves a call down the plan. In Volcano it runs only if calls are
  * charged for.
  */
-@Value.Enclosing
-public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
-    implements TransformationRule {
-  private final Attempts attempts = new Attempts();
-
-  private CalcCarryRule(Config config) {
+public final class CalcCarryRule extends WhittleRule {
+  private CalcCarryRule(RuleConfig<CalcCarryRule> config) {
     super(config);
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
-    return Operators.mayRewrite(call)
-        && (!(call.getPlanner() instanceof VolcanoPlanner)
-            || CallCosts.areCharged(call.rel(0).getCluster()))
-        && Layer.hasCostlyCall(call.rel(0), config.policy());
+  protected boolean applies(RelOptRuleCall call) {
+    return (!isVolcano(call) || CallCosts.areCharged(call.rel(0).getCluster()))
+        && Layer.hasCostlyCall(call.rel(0), policy());
   }
 
   @Override
@@ -80,7 +68,8 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
     RelNode input = top.getInput(0);
     ExprGraph graph = new ExprGraph();
     List<Expr> columns = new ArrayList<>(graph.columns(input.getRowType()));
-    List<Expr> roots = Layer.read(graph, top, columns).roots();
+    Layer layer = Layer.read(graph, top, List.copyOf(columns));
+    List<Expr> roots = layer.roots();
     if (roots.stream().noneMatch(this::isWorthCarrying)
         || roots.stream().anyMatch(e -> e.isPinned() || e.depth() > ExprGraph.MAX_DEPTH / 2)) {
       return;
@@ -89,15 +78,12 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
     if (operators == null) {
       return;
     }
-    Source source =
-        new Source.Tracer(graph, config, top, operators)
+    ComputedValues source =
+        new ValueTracer(graph, config.choice(), top, operators)
             .trace(call.rels.length > 1 ? call.rel(1) : input);
     Map<Expr, Expr> carried = carried(top, graph, roots, columns, source);
     if (carried.isEmpty()) {
       carryPadded(call, operators);
-      return;
-    }
-    if (!attempts.allow(call, top)) {
       return;
     }
 
@@ -113,87 +99,73 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
         });
     List<Expr> extra = values.subList(source.columns().size(), values.size());
     RelNode wider = extra.isEmpty() ? input : source.widen().apply(extra);
-    Decisions.fired(this, top, () -> savings(carried.keySet(), input));
-    call.transformTo(
-        Hints.keep(top, rebuild(top, wider, columns, graph.rewrite(roots, reads), operators)));
+    Layer reading = layer.replace(graph, reads);
+    // A Project that only puts the columns in order would be one operator more than stock has.
+    Layer order =
+        wider instanceof Project && Layer.isLayer(wider) ? Layer.read(graph, wider) : null;
+    if (order == null || order.projects().stream().anyMatch(Expr::isComputed)) {
+      order = new Layer(wider, columns, null, columns, wider.getRowType());
+    }
+    reading = reading.replace(graph, ExprGraph.pairs(columns, order.projects()));
+    fire(
+        call,
+        new Layer(
+                order.input(),
+                order.inputs(),
+                reading.condition(),
+                reading.projects(),
+                top.getRowType())
+            .write(top, top.getTraitSet(), operators),
+        () -> savings(carried.keySet(), input));
   }
 
   private void carryPadded(RelOptRuleCall call, Operators operators) {
     RelNode top = call.rel(0);
     ExprGraph graph = new ExprGraph();
-    Layer layer = Layer.fuseToStack(graph, top, config.policy());
+    Layer layer = Layer.fuseToStack(graph, top, policy());
     if (!(Plans.stripped(layer.input()) instanceof Join join)
-        || !Source.isPlain(join)
-        || join.getConvention() != top.getConvention()
-        || !config.carriesPadded()) {
+        || !Joins.isPlain(join)
+        || join.getConvention() != top.getConvention()) {
       return;
     }
     List<Expr> carried = new ArrayList<>();
     Layer result =
         PaddedValues.carry(
-            layer,
-            join,
-            new Source.Tracer(graph, config, top, operators),
-            graph,
-            config.policy(),
-            carried);
-    if (result != null && attempts.allow(call, top)) {
-      Decisions.fired(this, top, () -> savings(carried, join));
-      call.transformTo(Hints.keep(top, result.write(top, top.getTraitSet(), operators)));
+            layer, join, new ValueTracer(graph, config.choice(), top, operators), carried);
+    if (result != null) {
+      fire(call, result.write(top, top.getTraitSet(), operators), () -> savings(carried, join));
     }
   }
 
   private boolean isWorthCarrying(Expr expr) {
-    return !expr.isConstant() && config.policy().isCostly(expr, leaf -> false);
+    return !expr.isConstant() && policy().isCostly(expr, leaf -> false);
   }
 
   /** Maps the largest parts of {@code roots} that the source has computed to its values. */
   private Map<Expr, Expr> carried(
-      RelNode top, ExprGraph graph, List<Expr> roots, List<Expr> columns, Source source) {
+      RelNode top, ExprGraph graph, List<Expr> roots, List<Expr> columns, ComputedValues source) {
     Map<Expr, Expr> values = graph.replace(roots, ExprGraph.pairs(columns, source.columns()));
-    Predicate<Expr> isKnown = source.offers().or(source.columns()::contains);
+
     Map<Expr, Expr> carried = new LinkedHashMap<>();
     Set<Expr> refused = new HashSet<>();
     Expr.postOrder(
         roots,
         use -> {
           Expr value = Objects.requireNonNull(values.get(use));
-          if (use.isStable()
-              && isWorthCarrying(use)
-              && config.policy().canKeep(use)
-              && isKnown.test(value)) {
-            String obstacle = obstacle(value, source);
+          if (use.isStable() && isWorthCarrying(use) && source.has(value)) {
+            boolean isHeld = !source.columns().contains(value) && source.wouldHold().test(value);
+            String obstacle =
+                Verdict.obstacleToKeeping(use, isHeld ? Lifetime.HELD : Lifetime.PASSING, policy());
             if (obstacle == null) {
               carried.put(use, value);
             } else if (refused.add(use)) {
               List<String> names = top.getInput(0).getRowType().getFieldNames();
-              Decisions.declined(
-                  this, top, () -> "not carried: `" + use.describe(names) + "` " + obstacle);
+              decline(top, () -> "not carried: `" + use.describe(names) + "` " + obstacle);
             }
           }
           return carried.containsKey(use);
         });
     return carried;
-  }
-
-  private @Nullable String obstacle(Expr value, Source source) {
-    if (Mutation.isMutable(value.type()) || config.policy().isBorrowed(value)) {
-      return "gives an object that may change";
-    }
-    return !source.columns().contains(value)
-            && source.wouldHold().test(value)
-            && !config.policy().canHold(value.type())
-        ? "may be large, and a join or a sort would hold it"
-        : null;
-  }
-
-  private static RelNode rebuild(
-      RelNode top, RelNode input, List<Expr> columns, List<Expr> roots, Operators operators) {
-    int width = top.getRowType().getFieldCount();
-    Expr condition = roots.size() > width ? roots.get(0) : null;
-    List<Expr> projects = roots.subList(roots.size() - width, roots.size());
-    return new Layer(input, columns, condition, projects, top.getRowType())
-        .write(top, top.getTraitSet(), operators);
   }
 
   private static String savings(Collection<Expr> carried, RelNode input) {
@@ -204,60 +176,19 @@ public final class CalcCarryRule extends RelRule<CalcCarryRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    Config DEFAULT =
-        ImmutableCalcCarryRule.Config.builder()
-            .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isLayer).anyInputs())
-            .build();
+  public interface Config {
+    RuleConfig<CalcCarryRule> DEFAULT =
+        RuleConfig.of(CalcCarryRule::new, RelNode.class, Layer::isLayer);
 
     /** For Volcano, which shows a rule every member of a set only if it is an operand. */
-    Config OVER_JOIN =
-        DEFAULT
-            .withDescription("CalcCarryRule(Join)")
-            .withOperandSupplier(
+    RuleConfig<CalcCarryRule> OVER_JOIN =
+        RuleConfig.of(
+                CalcCarryRule::new,
+                RelNode.class,
+                Layer::isOurs,
                 b ->
-                    b.operand(RelNode.class)
-                        .predicate(Layer::isOurs)
-                        .oneInput(
-                            input -> input.operand(Join.class).trait(Convention.NONE).anyInputs()))
-            .as(Config.class);
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    /** Picks the operators that only drop or reorder rows, whatever columns those have. */
-    @Value.Default
-    default Predicate<RelNode> keepsColumns() {
-      return Sort.class::isInstance;
-    }
-
-    /**
-     * Whether values come from the padded side of an outer join, for which the call gets NULL
-     * literals.
-     */
-    @Value.Default
-    default boolean carriesPadded() {
-      return true;
-    }
-
-    /** Sets {@link #carriesPadded()}. */
-    default Config withCarriesPadded(boolean carriesPadded) {
-      return ImmutableCalcCarryRule.Config.copyOf(this).withCarriesPadded(carriesPadded);
-    }
-
-    /** Sets {@link #keepsColumns()}. */
-    Config withKeepsColumns(Predicate<RelNode> keepsColumns);
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends RelNode> operator) {
-      return withOperandSupplier(b -> b.operand(operator).predicate(Layer::isLayer).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default CalcCarryRule toRule() {
-      return new CalcCarryRule(this);
-    }
+                    b.oneInput(
+                        input -> input.operand(Join.class).trait(Convention.NONE).anyInputs()))
+            .withDescription("CalcCarryRule(Join)");
   }
 }

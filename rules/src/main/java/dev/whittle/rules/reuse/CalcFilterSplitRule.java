@@ -6,16 +6,14 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.rules.TransformationRule;
-import org.immutables.value.Value;
 
 /**
  * Offers Volcano the conjuncts of a marked Calc that share nothing as a Filter below it. There the
@@ -23,22 +21,21 @@ import org.immutables.value.Value;
  *
  * <p>It ends because the Calc that it leaves has no such conjunct.
  */
-@Value.Enclosing
-final class CalcFilterSplitRule extends RelRule<CalcFilterSplitRule.Config>
-    implements TransformationRule {
+final class CalcFilterSplitRule extends WhittleRule {
   static final RelOptRule INSTANCE =
-      ImmutableCalcFilterSplitRule.Config.builder()
-          .operandSupplier(b -> b.operand(MarkedCalc.class).trait(Convention.NONE).anyInputs())
-          .build()
+      RuleConfig.of(
+              CalcFilterSplitRule::new,
+              MarkedCalc.class,
+              calc -> calc.getConvention() == Convention.NONE)
           .toRule();
 
-  private CalcFilterSplitRule(Config config) {
+  private CalcFilterSplitRule(RuleConfig<CalcFilterSplitRule> config) {
     super(config);
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
-    return call.getPlanner() instanceof VolcanoPlanner;
+  protected boolean applies(RelOptRuleCall call) {
+    return isVolcano(call);
   }
 
   @Override
@@ -65,14 +62,5 @@ final class CalcFilterSplitRule extends RelRule<CalcFilterSplitRule.Config>
         new Layer(
             filter, layer.inputs(), builder.andOrNull(bound), layer.projects(), layer.rowType());
     call.transformTo(calc.copy(calc.getTraitSet(), filter, rest.program()));
-  }
-
-  /** Rule configuration. */
-  @Value.Immutable(singleton = false)
-  interface Config extends RelRule.Config {
-    @Override
-    default CalcFilterSplitRule toRule() {
-      return new CalcFilterSplitRule(this);
-    }
   }
 }

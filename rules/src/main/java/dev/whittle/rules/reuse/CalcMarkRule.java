@@ -1,22 +1,18 @@
 package dev.whittle.rules.reuse;
 
 import dev.whittle.rex.ExprGraph;
-import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apiguardian.api.API;
-import org.immutables.value.Value;
 
 /**
  * Turns a stack of Projects, Filters and Calcs that repeats a costly call into one {@link
@@ -36,42 +32,33 @@ import org.immutables.value.Value;
  *
  * <p>It ends because each firing marks an operator or removes one.
  */
-@Value.Enclosing
-public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements TransformationRule {
-  private final Attempts attempts = new Attempts();
-
-  private CalcMarkRule(Config config) {
+public final class CalcMarkRule extends WhittleRule {
+  private CalcMarkRule(RuleConfig<CalcMarkRule> config) {
     super(config);
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
+  protected boolean applies(RelOptRuleCall call) {
     // Volcano asks very often, and an operator of plain columns has nothing to share that the one
     // below has not.
     return !isVolcano(call)
-        || (Operators.mayRewrite(call)
-            && (call.rel(0) instanceof MarkedCalc
-                || Layer.hasCostlyCall(call.rel(0), config.policy())));
+        || call.rel(0) instanceof MarkedCalc
+        || Layer.hasCostlyCall(call.rel(0), policy());
   }
 
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
-    Layer layer = Layer.fuseToMark(new ExprGraph(), top, config.policy());
+    Layer layer = Layer.fuseToMark(new ExprGraph(), top, policy());
     if (top instanceof MarkedCalc) {
       if (!layer.input().equals(top.getInput(0))) {
-        call.transformTo(Hints.keep(top, layer.write(top, top.getTraitSet(), Operators.logical())));
+        replace(call, layer.write(top, top.getTraitSet(), Operators.logical()));
       }
     } else if (!isOffered(call, layer)
         && !(isVolcano(call) && isOnPhysicalTwin(layer))
-        && report(top, layer)
-        && (!isVolcano(call) || attempts.allow(call, top))) {
-      call.transformTo(Hints.keep(top, layer.mark(top, config.policy())));
+        && report(top, layer)) {
+      replace(call, layer.mark(top, policy()));
     }
-  }
-
-  private static boolean isVolcano(RelOptRuleCall call) {
-    return call.getPlanner() instanceof VolcanoPlanner;
   }
 
   /**
@@ -99,13 +86,13 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
   /** Tells listeners what is and is not shared in a layer, and returns whether anything is. */
   @API(status = API.Status.INTERNAL)
   public boolean report(RelNode top, Layer layer) {
-    Verdict verdict = layer.verdict(config.policy());
+    Verdict verdict = layer.verdict(policy());
     Decisions.declinedEach(this, top, () -> verdict.refusals(layer.inputNames()));
     if (verdict.shared().isEmpty()) {
       return false;
     }
     if (layer.isPinned()) {
-      Decisions.declined(this, top, () -> "not shared: the operator has a window or a sub-query");
+      decline(top, () -> "not shared: the operator has a window or a sub-query");
       return false;
     }
     Decisions.fired(this, top, () -> verdict.savings(layer.inputNames()));
@@ -113,25 +100,8 @@ public final class CalcMarkRule extends RelRule<CalcMarkRule.Config> implements 
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    Config DEFAULT =
-        ImmutableCalcMarkRule.Config.builder()
-            .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isOurs).anyInputs())
-            .build();
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends RelNode> operator) {
-      return withOperandSupplier(b -> b.operand(operator).predicate(Layer::isOurs).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default CalcMarkRule toRule() {
-      return new CalcMarkRule(this);
-    }
+  public interface Config {
+    RuleConfig<CalcMarkRule> DEFAULT =
+        RuleConfig.of(CalcMarkRule::new, RelNode.class, Layer::isOurs);
   }
 }

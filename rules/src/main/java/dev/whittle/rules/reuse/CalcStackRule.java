@@ -3,16 +3,12 @@ package dev.whittle.rules.reuse;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.rules.TransformationRule;
-import org.immutables.value.Value;
 
 /**
  * Computes repeated costly calls in Projects or Calcs below their uses, for engines whose code
@@ -37,18 +33,14 @@ import org.immutables.value.Value;
  * Calcite's merge rules, which undo it; beside them, it gives up after a while. In Volcano it does
  * nothing: there a {@link MarkedCalc} falls back to this form.
  */
-@Value.Enclosing
-public final class CalcStackRule extends RelRule<CalcStackRule.Config>
-    implements TransformationRule {
-  private final Attempts attempts = new Attempts();
-
-  private CalcStackRule(Config config) {
+public final class CalcStackRule extends WhittleRule {
+  private CalcStackRule(RuleConfig<CalcStackRule> config) {
     super(config);
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
-    return !(call.getPlanner() instanceof VolcanoPlanner) && Operators.mayRewrite(call);
+  protected boolean applies(RelOptRuleCall call) {
+    return !isVolcano(call);
   }
 
   private static boolean isUnmarked(RelNode rel) {
@@ -58,7 +50,7 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
-    ReusePolicy policy = config.policy().forColumns();
+    ReusePolicy policy = policy().forColumns();
     ExprGraph graph = new ExprGraph();
     Layer layer = Layer.fuseToStack(graph, top, policy);
     Verdict verdict = layer.verdict(policy);
@@ -67,54 +59,33 @@ public final class CalcStackRule extends RelRule<CalcStackRule.Config>
       return;
     }
     if (layer.isPinned()) {
-      Decisions.declined(this, top, () -> "not shared: the operator has a window or a sub-query");
+      decline(top, () -> "not shared: the operator has a window or a sub-query");
       return;
     }
     if (!verdict.with(Verdict.Reuse.ONE_CALL_SITE).isEmpty()) {
-      Decisions.declined(this, top, () -> "not split: a non-deterministic call has two uses");
+      decline(top, () -> "not split: a non-deterministic call has two uses");
       return;
     }
     Operators operators = Operators.of(call);
     if (operators == null) {
       return;
     }
-    RelNode stack = new Stacker(graph, policy, top, layer, operators).stack();
+    RelNode stack =
+        new Stacker(graph, policy, top, layer, operators).in(config.choice().operators()).stack();
     if (stack == null) {
-      Decisions.declined(
-          this,
+      decline(
           top,
           () ->
               "not hoisted: `%s` has no small guard that is safe to test ahead"
                   .formatted(verdict.shared().get(0).describe(layer.inputNames())));
-    } else if (attempts.allow(call, top)) {
-      Decisions.fired(this, top, () -> "repeated calls are computed once, in a column below");
-      call.transformTo(Hints.keep(top, stack));
+    } else {
+      fire(call, stack, () -> "repeated calls are computed once, in a column below");
     }
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    /** Matches any Project, Filter or Calc that is not marked. */
-    Config DEFAULT =
-        ImmutableCalcStackRule.Config.builder()
-            .operandSupplier(
-                b -> b.operand(RelNode.class).predicate(CalcStackRule::isUnmarked).anyInputs())
-            .build();
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends RelNode> operator) {
-      return withOperandSupplier(
-              b -> b.operand(operator).predicate(CalcStackRule::isUnmarked).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default CalcStackRule toRule() {
-      return new CalcStackRule(this);
-    }
+  public interface Config {
+    RuleConfig<CalcStackRule> DEFAULT =
+        RuleConfig.of(CalcStackRule::new, RelNode.class, CalcStackRule::isUnmarked);
   }
 }

@@ -6,38 +6,37 @@ import static java.util.stream.Collectors.joining;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
-import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
-import dev.whittle.rules.decision.Attempts;
+import dev.whittle.rex.Verdict;
+import dev.whittle.rex.Verdict.Lifetime;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Hints;
+import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.volcano.CallCosts;
 import dev.whittle.rules.walk.Plans;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.plan.volcano.VolcanoPlanner;
+import org.apache.calcite.rel.RelDistribution;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Values;
-import org.apache.calcite.rel.rules.TransformationRule;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.StreamableTable;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.Util;
-import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,35 +58,35 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>The join has no keys, and no term guards the call, so every pair runs it.
  *   <li>The other side is known to have a row, or is a plain scan, whose first row can be asked for
- *       ahead.
+ *       ahead without sending it between nodes.
  *   <li>The value is small and cannot change, as the join may hold it.
  * </ul>
  *
  * <p>It ends because each firing takes a call out of the condition.
  */
-@Value.Enclosing
-public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements TransformationRule {
-  private final Attempts attempts = new Attempts();
+public final class JoinCallRule extends WhittleRule {
+  private static final Set<RelDistribution.Type> WHOLE =
+      Set.of(
+          RelDistribution.Type.ANY,
+          RelDistribution.Type.SINGLETON,
+          RelDistribution.Type.BROADCAST_DISTRIBUTED);
 
-  private JoinCallRule(Config config) {
+  private JoinCallRule(RuleConfig<JoinCallRule> config) {
     super(config);
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
-    return Operators.mayRewrite(call)
-        && Source.isPlain(call.rel(0))
-        && Layer.hasCostlyCall(call.rel(0), config.policy())
-        && (!(call.getPlanner() instanceof VolcanoPlanner)
-            || CallCosts.areCharged(call.rel(0).getCluster()));
+  protected boolean applies(RelOptRuleCall call) {
+    return Layer.hasCostlyCall(call.rel(0), policy())
+        && (!isVolcano(call) || CallCosts.areCharged(call.rel(0).getCluster()));
   }
 
   @Override
   public void onMatch(RelOptRuleCall call) {
     for (int side = 0; side < 2; side++) {
       RelNode result = new Side(call, side).rewrite();
-      if (result != null && attempts.allow(call, call.rel(0))) {
-        call.transformTo(Hints.keep(call.rel(0), result));
+      if (result != null) {
+        replace(call, result);
         return;
       }
     }
@@ -104,7 +103,7 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
     private final List<List<Expr>> columns;
     private final List<Expr> own;
     private final Expr condition;
-    private final ReusePolicy policy = config.policy().forColumns();
+    private final ReusePolicy policy = policy().forColumns();
 
     Side(RelOptRuleCall call, int side) {
       this.call = call;
@@ -114,27 +113,31 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
       this.builder = new ExprBuilder(graph, join.getCluster().getRexBuilder());
       this.columns = join.getInputs().stream().map(rel -> graph.columns(rel.getRowType())).toList();
       this.own = columns.get(side);
-      this.condition =
-          graph.read(join.getCondition(), Source.concat(columns.get(0), columns.get(1)));
+      this.condition = graph.read(join.getCondition(), Expr.concat(columns.get(0), columns.get(1)));
     }
 
     @Nullable RelNode rewrite() {
       List<Expr> calls =
-          Expr.postOrder(List.of(condition)).stream().filter(this::isCandidate).toList();
+          Expr.postOrder(List.of(condition)).stream()
+              .filter(node -> Verdict.isWorthKeeping(node, Lifetime.PASSING, policy))
+              .filter(
+                  node ->
+                      Collections.disjoint(Expr.postOrder(List.of(node)), columns.get(1 - side)))
+              .toList();
       Operators operators = calls.isEmpty() || condition.isPinned() ? null : Operators.of(call);
       if (operators == null) {
         return null;
       }
-      Source source =
-          new Source.Tracer(graph, CalcCarryRule.Config.DEFAULT.withPolicy(policy), join, operators)
-              .trace(input);
+      ComputedValues source = new ValueTracer(graph, config.choice(), join, operators).trace(input);
       Map<Expr, Expr> values = graph.replace(calls, ExprGraph.pairs(own, source.columns()));
       List<Expr> carried =
           calls.stream()
               .filter(
-                  use -> policy.canHold(use.type()) && source.has(requireNonNull(values.get(use))))
+                  use ->
+                      Verdict.isWorthKeeping(use, Lifetime.HELD, policy)
+                          && source.has(requireNonNull(values.get(use))))
               .toList();
-      if (!carried.isEmpty()) {
+      if (!carried.isEmpty() && config.choice().isEnabled(CalcCarryRule.Config.DEFAULT.toRule())) {
         say(carried, "is read from below, not computed for each pair");
         return over(
             source.widen().apply(carried.stream().map(values::get).toList()), carried, operators);
@@ -142,7 +145,7 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
       List<Expr> outermost =
           Expr.postOrder(List.of(condition), calls::contains).stream()
               .filter(calls::contains)
-              .filter(use -> config.hoists() && isSafe(use))
+              .filter(use -> !config.choice().operators().keepsCalls(join) && isSafe(use))
               .toList();
       if (outermost.isEmpty()) {
         return null;
@@ -151,23 +154,10 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
       return over(hoist(outermost, operators), outermost, operators);
     }
 
-    private boolean isCandidate(Expr node) {
-      return node.template() instanceof RexCall
-          && node.isStable()
-          && !node.isConstant()
-          && policy.isCostly(node, leaf -> false)
-          && policy.canKeep(node)
-          && !Mutation.isMutable(node.type())
-          && Collections.disjoint(Expr.postOrder(List.of(node)), columns.get(1 - side));
-    }
-
     private boolean isSafe(Expr use) {
       String obstacle = obstacle(use);
       if (obstacle != null) {
-        Decisions.declined(
-            JoinCallRule.this,
-            join,
-            () -> "`" + describe(use) + "` runs for each pair, as " + obstacle);
+        decline(join, () -> "`" + describe(use) + "` runs for each pair, as " + obstacle);
       }
       return obstacle == null;
     }
@@ -178,13 +168,20 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
           || (side == 1 && !join.getJoinType().projectsRight())) {
         return "some rows may reach it in none";
       }
-      if (!policy.canHold(use.type())) {
+      if (!Verdict.isWorthKeeping(use, Lifetime.HELD, policy)) {
         return "its value may be large";
       }
       boolean canAsk =
           join.getConvention() == Convention.NONE
               && Plans.operators(other()).allMatch(JoinCallRule::isPlainRead);
-      return hasRows() || canAsk ? null : "the other side may be empty";
+      if (hasRows()) {
+        return null;
+      }
+      return !canAsk
+          ? "the other side may be empty"
+          : Plans.operators(other()).anyMatch(JoinCallRule::isPartitioned)
+              ? "the other side may be empty, and to ask would send rows between nodes"
+              : null;
     }
 
     private RelNode other() {
@@ -197,7 +194,7 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
 
     private RelNode hoist(List<Expr> calls, Operators operators) {
       if (hasRows()) {
-        return new Layer(input, own, null, Source.concat(own, calls), Columns.append(input, calls))
+        return new Layer(input, own, null, Expr.concat(own, calls), Columns.append(input, calls))
             .write(join, Columns.traitsAbove(input, join), operators);
       }
       RelBuilder b = RelFactories.LOGICAL_BUILDER.create(join.getCluster(), null);
@@ -206,13 +203,14 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
           .project(List.of(b.literal(0)), List.of("DUMMY"))
           .limit(0, 1)
           .aggregate(b.groupKey(), b.countStar("$rows"))
-          .join(JoinRelType.INNER);
+          // As for a scalar sub-query. Into an inner join, a host would push the condition above.
+          .join(JoinRelType.LEFT);
       RexNode test = b.greaterThan(b.field(own.size()), b.literal(0));
-      List<Expr> row = Source.concat(own, List.of(graph.column(b.field(own.size()).getType())));
+      List<Expr> row = Expr.concat(own, List.of(graph.column(b.field(own.size()).getType())));
       List<Expr> guarded =
           calls.stream().map(use -> builder.when(graph.read(test, row), use)).toList();
       return new Layer(
-              b.build(), row, null, Source.concat(own, guarded), Columns.append(input, guarded))
+              b.build(), row, null, Expr.concat(own, guarded), Columns.append(input, guarded))
           .asFilterAndProject(operators);
     }
 
@@ -221,18 +219,14 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
       List<Expr> added = Util.skip(graph.columns(wider.getRowType()), own.size());
       List<Expr> row =
           side == 0
-              ? Source.concat(Source.concat(own, added), columns.get(1))
-              : Source.concat(Source.concat(columns.get(0), own), added);
-      Join shifted = Source.over(join, side == 0 ? wider : other(), side == 0 ? other() : wider);
+              ? Expr.concat(Expr.concat(own, added), columns.get(1))
+              : Expr.concat(Expr.concat(columns.get(0), own), added);
+      Join shifted = Joins.over(join, side == 0 ? wider : other(), side == 0 ? other() : wider);
       Join rebuilt =
-          shifted.copy(
-              shifted.getTraitSet(),
+          Joins.on(
+              shifted,
               RexWriter.over(row)
-                  .write(graph.rewrite(List.of(condition), ExprGraph.pairs(calls, added)).get(0)),
-              shifted.getLeft(),
-              shifted.getRight(),
-              join.getJoinType(),
-              join.isSemiJoinDone());
+                  .write(graph.rewrite(List.of(condition), ExprGraph.pairs(calls, added)).get(0)));
       List<Expr> output = graph.columns(rebuilt.getRowType());
       List<Expr> kept =
           IntStream.range(0, output.size())
@@ -262,6 +256,12 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
     }
   }
 
+  private static boolean isPartitioned(RelNode rel) {
+    RelDistribution rows =
+        rel instanceof TableScan ? rel.getCluster().getMetadataQuery().distribution(rel) : null;
+    return rows != null && !WHOLE.contains(rows.getType());
+  }
+
   /**
    * Returns whether reading an operator's first row a second time repeats no call, and cannot fail.
    */
@@ -273,36 +273,7 @@ public final class JoinCallRule extends RelRule<JoinCallRule.Config> implements 
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    Config DEFAULT =
-        ImmutableJoinCallRule.Config.builder()
-            .operandSupplier(b -> b.operand(Join.class).anyInputs())
-            .build();
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    /**
-     * Whether calls become columns. An engine whose joins keep them for each row needs only the
-     * values that are carried.
-     */
-    @Value.Default
-    default boolean hoists() {
-      return true;
-    }
-
-    /** Sets {@link #hoists()}. */
-    Config withHoists(boolean hoists);
-
-    /** Returns a configuration that matches only one class of join. */
-    default Config withOperandFor(Class<? extends Join> operator) {
-      return withOperandSupplier(b -> b.operand(operator).anyInputs()).as(Config.class);
-    }
-
-    @Override
-    default JoinCallRule toRule() {
-      return new JoinCallRule(this);
-    }
+  public interface Config {
+    RuleConfig<JoinCallRule> DEFAULT = RuleConfig.of(JoinCallRule::new, Join.class, Joins::isPlain);
   }
 }

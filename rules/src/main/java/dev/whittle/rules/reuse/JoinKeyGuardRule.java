@@ -6,12 +6,14 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.host.Joins;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
@@ -24,7 +26,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,10 +45,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because it leaves a key that has its guard.
  */
-@Value.Enclosing
-public final class JoinKeyGuardRule extends RelRule<JoinKeyGuardRule.Config>
-    implements SubstitutionRule {
-  private JoinKeyGuardRule(Config config) {
+public final class JoinKeyGuardRule extends WhittleRule implements SubstitutionRule {
+  private JoinKeyGuardRule(RuleConfig<JoinKeyGuardRule> config) {
     super(config);
   }
 
@@ -61,13 +60,10 @@ public final class JoinKeyGuardRule extends RelRule<JoinKeyGuardRule.Config>
   public void onMatch(RelOptRuleCall call) {
     Project top = call.rel(0);
     Join join = call.rel(1);
-    for (int side = 0; side < 2 && Source.isPlain(join); side++) {
-      boolean keepsRows =
-          side == 0
-              ? join.getJoinType().generatesNullsOnRight()
-              : join.getJoinType().generatesNullsOnLeft();
+    for (int side = 0; side < 2; side++) {
       RelNode guarded =
-          keepsRows && Plans.stripped(join.getInput(side)) instanceof LogicalProject keys
+          Joins.pads(join, 1 - side)
+                  && Plans.stripped(join.getInput(side)) instanceof LogicalProject keys
               ? guard(top, join, side, keys)
               : null;
       if (guarded != null) {
@@ -80,17 +76,9 @@ public final class JoinKeyGuardRule extends RelRule<JoinKeyGuardRule.Config>
                 .accept(
                     RexTrees.onColumns(
                         ref -> new RexInputRef(ref.getIndex(), row.get(ref.getIndex()).getType())));
-        call.transformTo(
-            top.copy(
-                top.getTraitSet(),
-                List.of(
-                    join.copy(
-                        join.getTraitSet(),
-                        condition,
-                        inputs.get(0),
-                        inputs.get(1),
-                        join.getJoinType(),
-                        join.isSemiJoinDone()))));
+        RelNode rebuilt =
+            Joins.copy(join, join.getTraitSet(), condition, inputs.get(0), inputs.get(1));
+        replace(call, top.copy(top.getTraitSet(), List.of(rebuilt)));
         return;
       }
     }
@@ -106,9 +94,7 @@ public final class JoinKeyGuardRule extends RelRule<JoinKeyGuardRule.Config>
     List<Expr> columns = new ArrayList<>(layer.projects());
     List<Expr> guards = new ArrayList<>();
     for (RexNode term :
-        layer.isPinned() || !top.getVariablesSet().isEmpty()
-            ? List.<RexNode>of()
-            : RelOptUtil.conjunctions(join.getCondition())) {
+        layer.isPinned() ? List.<RexNode>of() : RelOptUtil.conjunctions(join.getCondition())) {
       ImmutableBitSet columnsOfTerm = RelOptUtil.InputFinder.bits(term);
       for (int column : columnsOfTerm.intersect(own).except(read)) {
         Expr key = columns.get(column - first);
@@ -147,23 +133,19 @@ public final class JoinKeyGuardRule extends RelRule<JoinKeyGuardRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableJoinKeyGuardRule.Config.builder()
-            .operandSupplier(
-                top ->
-                    top.operand(LogicalProject.class)
-                        .oneInput(
-                            b ->
-                                b.operand(LogicalJoin.class)
-                                    .predicate(join -> join.getJoinType().isOuterJoin())
-                                    .anyInputs()))
-            .build();
-
-    @Override
-    default JoinKeyGuardRule toRule() {
-      return new JoinKeyGuardRule(this);
-    }
+  public interface Config {
+    RuleConfig<JoinKeyGuardRule> DEFAULT =
+        RuleConfig.of(
+            JoinKeyGuardRule::new,
+            LogicalProject.class,
+            project -> project.getVariablesSet().isEmpty(),
+            b ->
+                b.oneInput(
+                    input ->
+                        input
+                            .operand(LogicalJoin.class)
+                            .predicate(
+                                join -> join.getJoinType().isOuterJoin() && Joins.isPlain(join))
+                            .anyInputs()));
   }
 }

@@ -10,25 +10,22 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.JsonFamily;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Siblings;
-import dev.whittle.rules.decision.Attempts;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Hints;
+import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.host.Traits;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rel.rules.TransformationRule;
-import org.immutables.value.Value;
 
 /**
  * Takes the values of a JSON text below a join or a sort, and leaves the text behind. It is off by
@@ -48,12 +45,8 @@ import org.immutables.value.Value;
  *
  * <p>It ends because each firing moves calls down the plan.
  */
-@Value.Enclosing
-public final class JsonLeavesRule extends RelRule<JsonLeavesRule.Config>
-    implements TransformationRule {
-  private final Attempts attempts = new Attempts();
-
-  private JsonLeavesRule(Config config) {
+public final class JsonLeavesRule extends WhittleRule {
+  private JsonLeavesRule(RuleConfig<JsonLeavesRule> config) {
     super(config);
   }
 
@@ -63,16 +56,15 @@ public final class JsonLeavesRule extends RelRule<JsonLeavesRule.Config>
     ExprGraph graph = new ExprGraph();
     Layer layer = Layer.fuseToStack(graph, top, ReusePolicy.DEFAULT);
     RelNode holder = Plans.stripped(layer.input());
-    boolean isJoin = holder instanceof Join join && Source.isPlain(join);
-    if (!Operators.mayRewrite(call)
-        || layer.isPinned()
+    boolean isJoin = holder instanceof Join join && Joins.isPlain(join);
+    if (layer.isPinned()
         || holder.getConvention() != top.getConvention()
-        || !(isJoin || config.keepsColumns().test(holder))) {
+        || !(isJoin || config.choice().operators().keepsColumns(holder))) {
       return;
     }
     Multimap<Expr, Expr> leaves = leaves(layer, holder);
     Operators operators = leaves.isEmpty() ? null : Operators.of(call);
-    if (operators == null || !attempts.allow(call, top)) {
+    if (operators == null) {
       return;
     }
     // A text's first value takes its place, and the others go to the end of its input.
@@ -92,7 +84,7 @@ public final class JsonLeavesRule extends RelRule<JsonLeavesRule.Config>
     }
     RelNode narrow =
         holder instanceof Join join
-            ? Source.over(join, inputs.get(0), inputs.get(1))
+            ? Joins.over(join, inputs.get(0), inputs.get(1))
             : holder.copy(holder.getTraitSet(), inputs);
     Decisions.fired(
         this,
@@ -105,11 +97,10 @@ public final class JsonLeavesRule extends RelRule<JsonLeavesRule.Config>
                             + text.describe(layer.inputNames())
                             + " in place of the text")
                 .collect(joining("; ")));
-    call.transformTo(
-        Hints.keep(
-            top,
-            new Layer(narrow, row, layer.condition(), layer.projects(), layer.rowType())
-                .write(top, top.getTraitSet(), operators)));
+    replace(
+        call,
+        new Layer(narrow, row, layer.condition(), layer.projects(), layer.rowType())
+            .write(top, top.getTraitSet(), operators));
   }
 
   /** Returns the calls on each text of which nothing else is read. */
@@ -126,8 +117,7 @@ public final class JsonLeavesRule extends RelRule<JsonLeavesRule.Config>
             : holder instanceof Sort sort ? sort.getCollation().getKeys() : List.of());
     for (Expr text : List.copyOf(leaves.keySet())) {
       if (reached.contains(text) || own.contains(layer.inputs().indexOf(text))) {
-        Decisions.declined(
-            this,
+        decline(
             holder,
             () -> text.describe(layer.inputNames()) + " is used whole, or by a call that may fail");
         leaves.removeAll(text);
@@ -165,25 +155,8 @@ public final class JsonLeavesRule extends RelRule<JsonLeavesRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableJsonLeavesRule.Config.builder()
-            .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isLayer).anyInputs())
-            .build();
-
-    /** Picks the operators that only drop or reorder rows, whatever columns those have. */
-    @Value.Default
-    default Predicate<RelNode> keepsColumns() {
-      return Sort.class::isInstance;
-    }
-
-    /** Sets {@link #keepsColumns()}. */
-    Config withKeepsColumns(Predicate<RelNode> keepsColumns);
-
-    @Override
-    default JsonLeavesRule toRule() {
-      return new JsonLeavesRule(this);
-    }
+  public interface Config {
+    RuleConfig<JsonLeavesRule> DEFAULT =
+        RuleConfig.of(JsonLeavesRule::new, RelNode.class, Layer::isLayer);
   }
 }

@@ -13,9 +13,11 @@ import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.volcano.CallCosts;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelTraitSet;
@@ -24,6 +26,7 @@ import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLocalRef;
 import org.apache.calcite.rex.RexProgram;
 import org.apiguardian.api.API;
@@ -178,6 +181,33 @@ public record Layer(
 
   public List<Expr> conjuncts() {
     return condition == null ? List.of() : condition.conjuncts();
+  }
+
+  /**
+   * Returns whether the conjuncts can go to several operators. A call that one guards and a later
+   * one repeats would then run in both, where Calcite's code for one condition runs it once.
+   */
+  boolean canPartConjuncts(ReusePolicy policy) {
+    Set<Expr> certain = new HashSet<>();
+    Set<List<Object>> guarded = new HashSet<>();
+    for (Expr conjunct : conjuncts()) {
+      Set<List<Object>> own = new HashSet<>();
+      Set<Expr> nodes = Expr.postOrder(List.of(conjunct), certain::contains);
+      certain.addAll(policy.alwaysRun(List.of(conjunct)));
+      for (Expr node : nodes) {
+        if (node.template() instanceof RexCall call && policy.isCostly(call)) {
+          // Calcite takes non-deterministic calls for equal too, and those are never hoisted.
+          List<Object> text = List.of(call.getOperator(), node.operands());
+          if (guarded.contains(text)) {
+            return false;
+          } else if (!certain.contains(node) || !node.isStable()) {
+            own.add(text);
+          }
+        }
+      }
+      guarded.addAll(own);
+    }
+    return true;
   }
 
   /** Returns the condition, if there is one, and then the columns. */

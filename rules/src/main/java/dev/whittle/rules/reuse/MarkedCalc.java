@@ -1,5 +1,7 @@
 package dev.whittle.rules.reuse;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Suppliers;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
@@ -8,9 +10,12 @@ import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.FallbackRule;
+import dev.whittle.rules.volcano.BorrowedPlanner;
 import dev.whittle.rules.volcano.CallCosts;
-import dev.whittle.rules.volcano.FallbackRule;
-import dev.whittle.rules.volcano.SharesCalls;
+import dev.whittle.rules.volcano.PlannerRun;
+import dev.whittle.rules.walk.SharesCalls;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +33,7 @@ import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalCalc;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rex.RexLocalRef;
 import org.apache.calcite.rex.RexNode;
@@ -43,6 +49,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The marks follow from the program and the policy, so they stay right when another rule copies
  * this operator with a new program.
  */
+@Capability.Needs(Capability.MARKED_CALC)
 public class MarkedCalc extends Calc implements SharesCalls {
   private static final RelOptRule UNMARK =
       FallbackRule.of("CalcUnmarkRule", MarkedCalc.class, MarkedCalc::fallBack);
@@ -131,19 +138,25 @@ public class MarkedCalc extends Calc implements SharesCalls {
   }
 
   /**
-   * Without a charge for calls, Volcano would choose the plan in which the stack is merged again.
+   * Gives Volcano the stack. Its costs are blind to calls, so it would choose the plan in which the
+   * stack is merged again. For the rest of this run, calls are therefore charged for.
    */
   private RelNode fallBack(RelBuilder unused) {
-    CallCosts.charge(getCluster(), policy);
-    // The host may push the stack's Filter below a join, and the value must then come up again.
-    RelOptPlanner planner = getCluster().getPlanner();
-    if (planner.getRules().stream()
-        .noneMatch(
-            rule ->
-                rule instanceof CalcMarkRule
-                    || rule.toString().equals(CalcCarryRule.Config.OVER_JOIN.description()))) {
-      planner.addRule(CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule());
-      planner.addRule(CalcCarryRule.Config.OVER_JOIN.withPolicy(policy).toRule());
+    RelOptCluster cluster = getCluster();
+    if (!CallCosts.areCharged(cluster)) {
+      RelMetadataProvider own = requireNonNull(cluster.getMetadataProvider());
+      CallCosts.charge(cluster, policy);
+      // The host may push the stack's Filter below a join, and the value must then come up again.
+      BorrowedPlanner planner = new BorrowedPlanner(cluster.getPlanner());
+      planner.add(CalcMarkRule.Config.DEFAULT.withPolicy(policy).toRule());
+      planner.add(CalcCarryRule.Config.OVER_JOIN.withPolicy(policy).toRule());
+      PlannerRun.of(cluster.getPlanner())
+          .atEnd(
+              () -> {
+                planner.close();
+                cluster.setMetadataProvider(own);
+                cluster.invalidateMetadataQuery();
+              });
     }
     return stacked();
   }
@@ -190,13 +203,14 @@ public class MarkedCalc extends Calc implements SharesCalls {
     return new MarkedCalc(getCluster(), traitSet, hints, input, program, policy);
   }
 
-  /** Gives a planner with no use for marks a way to drop them. */
+  /** Gives a planner with no use for marks a way to drop them, even if it has been cleared. */
   @Override
-  public void register(RelOptPlanner planner) {
+  public RelNode onRegister(RelOptPlanner planner) {
     if (getConvention() == Convention.NONE) {
       planner.addRule(UNMARK);
       planner.addRule(CalcFilterSplitRule.INSTANCE);
     }
+    return super.onRegister(planner);
   }
 
   /** Calcite also asks for a normalized program, which would make two RAND() calls one. */

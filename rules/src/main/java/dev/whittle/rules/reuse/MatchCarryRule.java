@@ -6,14 +6,14 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
-import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.match.Clauses;
 import dev.whittle.rules.match.MarkedMatch;
 import dev.whittle.rules.match.Position;
 import dev.whittle.rules.match.VariableRef;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,9 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.core.Match;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -34,7 +32,6 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
-import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,13 +52,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because each firing takes a call out of a DEFINE.
  */
-@Value.Enclosing
-public final class MatchCarryRule extends RelRule<MatchCarryRule.Config>
-    implements TransformationRule {
+public final class MatchCarryRule extends WhittleRule {
   private static final Set<SqlKind> NAVIGATIONS =
       Set.of(SqlKind.PREV, SqlKind.NEXT, SqlKind.FIRST, SqlKind.LAST);
 
-  private MatchCarryRule(Config config) {
+  private MatchCarryRule(RuleConfig<MatchCarryRule> config) {
     super(config);
   }
 
@@ -69,13 +64,8 @@ public final class MatchCarryRule extends RelRule<MatchCarryRule.Config>
   public void onMatch(RelOptRuleCall call) {
     Match match = call.rel(0);
     ExprGraph graph = new ExprGraph();
-    Source source =
-        new Source.Tracer(
-                graph,
-                CalcCarryRule.Config.DEFAULT.withPolicy(config.policy()),
-                match,
-                Operators.logical())
-            .trace(match.getInput());
+    ComputedValues source =
+        new ValueTracer(graph, config.choice(), match, Operators.logical()).trace(match.getInput());
     List<Expr> carried = new ArrayList<>();
     RexShuttle reads =
         new RexShuttle() {
@@ -85,20 +75,17 @@ public final class MatchCarryRule extends RelRule<MatchCarryRule.Config>
             Expr value = plain == null ? null : graph.read(plain, source.columns());
             if (value == null
                 || !value.isComputed()
-                || !config.policy().isCostly(value, source.columns()::contains)
+                || !policy().isCostly(value, source.columns()::contains)
                 || !source.has(value)) {
               // Under a navigation or an aggregate, the row is another.
               return use.getOperator().isAggregator() || use.isA(NAVIGATIONS)
                   ? use
                   : super.visitCall(use);
             }
-            String obstacle =
-                Verdict.obstacleToKeeping(value, Verdict.Lifetime.HELD, config.policy());
+            String obstacle = Verdict.obstacleToKeeping(value, Verdict.Lifetime.HELD, policy());
             if (obstacle != null) {
-              Decisions.declined(
-                  MatchCarryRule.this,
-                  match,
-                  () -> "not carried: `" + use.getOperator().getName() + "` " + obstacle);
+              decline(
+                  match, () -> "not carried: `" + use.getOperator().getName() + "` " + obstacle);
               return use;
             }
             carried.add(value);
@@ -116,12 +103,12 @@ public final class MatchCarryRule extends RelRule<MatchCarryRule.Config>
         ImmutableMap.copyOf(
             Maps.transformValues(match.getPatternDefinitions(), node -> node.accept(reads)));
     if (!carried.isEmpty()) {
-      Decisions.fired(
-          this, match, () -> "a DEFINE reads a value from below, and does not compute it again");
-      call.transformTo(
+      fire(
+          call,
           requireNonNull(Clauses.of(match))
               .withDefinitions(definitions)
-              .write(match, source.widen().apply(carried)));
+              .write(match, source.widen().apply(carried)),
+          () -> "a DEFINE reads a value from below, and does not compute it again");
     }
   }
 
@@ -157,26 +144,12 @@ public final class MatchCarryRule extends RelRule<MatchCarryRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    Config DEFAULT =
-        ImmutableMatchCarryRule.Config.builder()
-            .operandSupplier(
-                b ->
-                    b.operand(Match.class)
-                        .predicate(
-                            match ->
-                                Clauses.isLogical(match)
-                                    && (match instanceof MarkedMatch || !match.isAllRows()))
-                        .anyInputs())
-            .build();
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    @Override
-    default MatchCarryRule toRule() {
-      return new MatchCarryRule(this);
-    }
+  public interface Config {
+    RuleConfig<MatchCarryRule> DEFAULT =
+        RuleConfig.of(
+            MatchCarryRule::new,
+            Match.class,
+            match ->
+                Clauses.isLogical(match) && (match instanceof MarkedMatch || !match.isAllRows()));
   }
 }

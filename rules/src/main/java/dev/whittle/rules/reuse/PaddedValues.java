@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
-import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.Verdict;
+import dev.whittle.rules.host.Joins;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,6 @@ import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
@@ -32,35 +32,23 @@ final class PaddedValues {
    * Returns the layer over a wider join, and adds the calls that it no longer runs to {@code
    * carried}. Returns null if there are none.
    */
-  static @Nullable Layer carry(
-      Layer layer,
-      Join join,
-      Source.Tracer tracer,
-      ExprGraph graph,
-      ReusePolicy policy,
-      List<Expr> carried) {
+  static @Nullable Layer carry(Layer layer, Join join, ValueTracer tracer, List<Expr> carried) {
+    ExprGraph graph = tracer.graph();
+    ReusePolicy policy = tracer.policy();
     int width = join.getLeft().getRowType().getFieldCount();
     RexBuilder rex = join.getCluster().getRexBuilder();
     ExprBuilder builder = new ExprBuilder(graph, rex);
     for (int side = 0; side < 2; side++) {
-      if (!(side == 0
-          ? join.getJoinType().generatesNullsOnLeft()
-          : join.getJoinType().generatesNullsOnRight())) {
+      if (!Joins.pads(join, side)) {
         continue;
       }
       List<Expr> own =
           side == 0 ? layer.inputs().subList(0, width) : Util.skip(layer.inputs(), width);
-      Source source = tracer.trace(join.getInput(side));
+      ComputedValues source = tracer.trace(join.getInput(side));
       Map<Expr, Expr> values = graph.replace(layer.roots(), ExprGraph.pairs(own, source.columns()));
       Predicate<Expr> isCarried =
           use ->
-              use.template() instanceof RexCall
-                  && use.isStable()
-                  && !use.isConstant()
-                  && policy.isCostly(use, leaf -> false)
-                  && policy.canKeep(use)
-                  && policy.canHold(use.type())
-                  && !Mutation.isMutable(use.type())
+              Verdict.isWorthKeeping(use, Verdict.Lifetime.HELD, policy)
                   && source.has(requireNonNull(values.get(use)));
       Predicate<Expr> isRead =
           node ->
@@ -83,8 +71,8 @@ final class PaddedValues {
       RelNode wider = source.widen().apply(fresh);
       Join rebuilt =
           side == 0
-              ? Source.over(join, wider, join.getRight())
-              : Source.over(join, join.getLeft(), wider);
+              ? Joins.over(join, wider, join.getRight())
+              : Joins.over(join, join.getLeft(), wider);
       int first = side == 0 ? width : layer.inputs().size();
       List<Expr> added = graph.columns(rebuilt.getRowType()).subList(first, first + fresh.size());
       Map<Expr, Expr> reads = new HashMap<>();
@@ -97,8 +85,8 @@ final class PaddedValues {
                 List.of(
                     allNull(use, own, builder),
                     use,
-                    Source.concat(own, added)
-                        .get(Source.concat(source.columns(), fresh).indexOf(values.get(use))))));
+                    Expr.concat(own, added)
+                        .get(Expr.concat(source.columns(), fresh).indexOf(values.get(use))))));
       }
       List<Expr> row = new ArrayList<>(layer.inputs());
       row.addAll(first, added);

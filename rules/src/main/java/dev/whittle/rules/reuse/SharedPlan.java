@@ -1,5 +1,6 @@
 package dev.whittle.rules.reuse;
 
+import dev.whittle.rules.program.Capability;
 import java.lang.reflect.Type;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
@@ -13,6 +14,7 @@ import org.apache.calcite.rel.core.Spool;
  * <p>If the sub-plan {@link #isDeterministic is deterministic}, the engine may as well compute it
  * again. Otherwise it must not.
  */
+@Capability.Needs(Capability.SHARED_PLAN)
 public class SharedPlan extends Spool {
   private final String key;
 

@@ -6,17 +6,14 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Siblings;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rules.decision.Attempts;
-import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
-import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.rules.SubstitutionRule;
-import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +31,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because no read that it makes counts as a sibling.
  */
-@Value.Enclosing
-public final class SiblingCallRule extends RelRule<SiblingCallRule.Config>
-    implements SubstitutionRule {
-  private final Attempts attempts = new Attempts();
-
-  private SiblingCallRule(Config config) {
+public final class SiblingCallRule extends WhittleRule implements SubstitutionRule {
+  private SiblingCallRule(RuleConfig<SiblingCallRule> config) {
     super(config);
   }
 
@@ -50,26 +43,28 @@ public final class SiblingCallRule extends RelRule<SiblingCallRule.Config>
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
-    return Operators.mayRewrite(call)
-        && Layer.hasCostlyCall(call.rel(0), config.policy())
+  protected boolean applies(RelOptRuleCall call) {
+    return Layer.hasCostlyCall(call.rel(0), policy())
         // Volcano asks very often, and comes to the operator that has such a call anyway.
-        && (!(call.getPlanner() instanceof VolcanoPlanner)
-            || Siblings.hasMember(
-                Layer.read(new ExprGraph(), call.rel(0)).roots(), config.policy()));
+        && (!isVolcano(call)
+            || Siblings.hasMember(Layer.read(new ExprGraph(), call.rel(0)).roots(), policy()));
   }
 
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
-    ReusePolicy policy = config.policy();
-    boolean marks = config.marks() && Layer.isOurs(top);
+    ReusePolicy policy =
+        can(call, Capability.JAVA_FUNCTIONS) ? policy() : policy().withoutJavaFunctions();
+    boolean marks =
+        Layer.isOurs(top)
+            && can(call, Capability.MARKED_CALC)
+            && config.choice().isEnabled(CalcMarkRule.Config.DEFAULT.toRule());
     ExprGraph graph = new ExprGraph();
     Layer layer =
         marks ? Layer.fuseToMark(graph, top, policy) : Layer.fuseToStack(graph, top, policy);
     // Volcano may yet turn a marked Calc into a stack.
-    boolean isLazy = marks && !(call.getPlanner() instanceof VolcanoPlanner);
-    Set<Expr> always = policy.alwaysRun(Source.concat(layer.conjuncts(), layer.projects()));
+    boolean isLazy = marks && !isVolcano(call);
+    Set<Expr> always = policy.alwaysRun(Expr.concat(layer.conjuncts(), layer.projects()));
     Siblings siblings =
         Siblings.among(
             layer.roots(),
@@ -81,26 +76,25 @@ public final class SiblingCallRule extends RelRule<SiblingCallRule.Config>
                           ? null
                           : "each of the calls is guarded";
               if (obstacle != null) {
-                Decisions.declined(this, top, () -> "no step is shared: " + obstacle);
+                decline(top, () -> "no step is shared: " + obstacle);
               }
               return obstacle == null;
             },
             graph,
             policy,
             top.getCluster().getRexBuilder());
-    if (siblings.steps().isEmpty() || !attempts.allow(call, top)) {
+    if (siblings.steps().isEmpty()) {
       return;
     }
     Layer merged = layer.replace(graph, siblings.reads());
     RelNode result = marks ? merged.mark(top, policy) : stack(call, merged, graph);
     if (result != null) {
-      Decisions.fired(this, top, () -> siblings.savings(layer.inputNames()));
-      call.transformTo(Hints.keep(top, result));
+      fire(call, result, () -> siblings.savings(layer.inputNames()));
     }
   }
 
   private @Nullable RelNode stack(RelOptRuleCall call, Layer merged, ExprGraph graph) {
-    ReusePolicy policy = config.policy().forColumns();
+    ReusePolicy policy = policy().forColumns();
     Operators operators = Operators.of(call);
     return operators == null || !merged.verdict(policy).with(Verdict.Reuse.ONE_CALL_SITE).isEmpty()
         ? null
@@ -108,37 +102,8 @@ public final class SiblingCallRule extends RelRule<SiblingCallRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    Config DEFAULT =
-        ImmutableSiblingCallRule.Config.builder()
-            .operandSupplier(b -> b.operand(RelNode.class).predicate(Layer::isLayer).anyInputs())
-            .build();
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    /**
-     * Whether a logical plan gets a {@link MarkedCalc}. Otherwise the step is a column of an
-     * operator below.
-     */
-    @Value.Default
-    default boolean marks() {
-      return true;
-    }
-
-    /** Sets {@link #marks()}. */
-    Config withMarks(boolean marks);
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends RelNode> operator) {
-      return withOperandSupplier(b -> b.operand(operator).predicate(Layer::isLayer).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default SiblingCallRule toRule() {
-      return new SiblingCallRule(this);
-    }
+  public interface Config {
+    RuleConfig<SiblingCallRule> DEFAULT =
+        RuleConfig.of(SiblingCallRule::new, RelNode.class, Layer::isLayer);
   }
 }

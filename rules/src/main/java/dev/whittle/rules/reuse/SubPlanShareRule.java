@@ -2,15 +2,14 @@ package dev.whittle.rules.reuse;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.rules.TransformationRule;
 import org.apiguardian.api.API;
-import org.immutables.value.Value;
 
 /**
  * Has a deterministic sub-plan with a costly call computed once, if it stands at several places or
@@ -33,15 +32,13 @@ import org.immutables.value.Value;
  * <p>It matches the root, in Hep, and ends because it leaves alone a plan in which it has fired.
  * The engine must implement {@link SharedPlan}.
  */
-@Value.Enclosing
-public final class SubPlanShareRule extends RelRule<SubPlanShareRule.Config>
-    implements TransformationRule {
-  private SubPlanShareRule(Config config) {
+public final class SubPlanShareRule extends WhittleRule {
+  private SubPlanShareRule(RuleConfig<SubPlanShareRule> config) {
     super(config);
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
+  protected boolean applies(RelOptRuleCall call) {
     return call.getPlanner() instanceof HepPlanner hep
         && call.rel(0).equals(Plans.stripped(requireNonNull(hep.getRoot())));
   }
@@ -61,23 +58,13 @@ public final class SubPlanShareRule extends RelRule<SubPlanShareRule.Config>
     if (Plans.contains(plan, rel -> rel instanceof SharedPlan shared && shared.isDeterministic())) {
       return plan;
     }
-    return new Places(this, config.policy(), plan).share(plan, 1);
+    return new RepeatedWork(this, policy(), plan).share(plan, 1);
   }
 
   /** Rule configuration. */
-  @Value.Immutable
-  public interface Config extends PolicyConfig {
-    Config DEFAULT =
-        ImmutableSubPlanShareRule.Config.builder()
-            .operandSupplier(b -> b.operand(RelNode.class).anyInputs())
-            .build();
-
-    /** Sets {@link #policy()}. */
-    Config withPolicy(ReusePolicy policy);
-
-    @Override
-    default SubPlanShareRule toRule() {
-      return new SubPlanShareRule(this);
-    }
+  public interface Config {
+    RuleConfig<SubPlanShareRule> DEFAULT =
+        RuleConfig.of(
+            SubPlanShareRule::new, RelNode.class, rel -> rel.getConvention() == Convention.NONE);
   }
 }

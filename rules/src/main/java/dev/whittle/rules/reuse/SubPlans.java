@@ -1,16 +1,14 @@
 package dev.whittle.rules.reuse;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import dev.whittle.rex.CallSite;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
-import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
-import dev.whittle.rules.volcano.SharesCalls;
 import dev.whittle.rules.walk.Plans;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,16 +18,10 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Correlate;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Match;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sample;
-import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.core.TableModify;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.TransientTable;
 import org.apache.calcite.sql.SqlOperator;
@@ -40,31 +32,9 @@ import org.apiguardian.api.API;
 public final class SubPlans {
   private SubPlans() {}
 
-  /** Returns the calls of one operator. */
-  public static List<RexCall> calls(RelNode rel) {
-    List<RexNode> nodes = new ArrayList<>();
-    if (rel instanceof Calc calc) {
-      nodes.addAll(calc.getProgram().getExprList());
-    } else if (rel instanceof Project project) {
-      nodes.addAll(project.getProjects());
-    } else if (rel instanceof Filter filter) {
-      nodes.add(filter.getCondition());
-    } else if (rel instanceof Join join) {
-      nodes.add(join.getCondition());
-    } else if (rel instanceof Match match) {
-      nodes.addAll(match.getPatternDefinitions().values());
-      nodes.addAll(match.getMeasures().values());
-    } else if (rel instanceof TableFunctionScan function) {
-      nodes.add(function.getCall());
-    } else if (rel instanceof SharesCalls other) {
-      nodes.addAll(other.expressions());
-    }
-    return RexTrees.calls(nodes);
-  }
-
   /** Returns the non-deterministic calls of one operator. */
   private static List<SqlOperator> volatileCalls(RelNode rel) {
-    return calls(rel).stream()
+    return Plans.calls(rel).stream()
         .map(RexCall::getOperator)
         .filter(operator -> Stability.of(operator) == Stability.VOLATILE)
         .toList();
@@ -85,7 +55,7 @@ public final class SubPlans {
     return Plans.containsAnywhere(
         plan,
         rel ->
-            calls(rel).stream()
+            Plans.calls(rel).stream()
                 .filter(call -> Stability.onConstants(call.getOperator()) == Stability.PER_ROW)
                 .anyMatch(
                     rel instanceof Calc calc
@@ -125,13 +95,7 @@ public final class SubPlans {
    * {@link CallSite} of its own. A second run changes nothing.
    */
   public static RelNode pinNonDeterministic(RelNode plan) {
-    List<RelNode> all = new ArrayList<>();
-    Plans.everywhere(
-        plan,
-        rel -> {
-          all.add(rel);
-          return rel;
-        });
+    List<RelNode> all = Plans.all(plan);
     List<SqlOperator> sites =
         all.stream().flatMap(rel -> volatileCalls(rel).stream().distinct()).toList();
     boolean mayBeCopied =
@@ -141,7 +105,7 @@ public final class SubPlans {
                     rel ->
                         rel instanceof Correlate
                             || !rel.getVariablesSet().isEmpty()
-                            || hasSubQuery(rel));
+                            || RexUtil.SubQueryFinder.find(Plans.expressions(rel)) != null);
     if (sites.isEmpty() || !mayBeCopied || all.stream().anyMatch(SharedPlan.class::isInstance)) {
       return plan;
     }
@@ -161,14 +125,6 @@ public final class SubPlans {
         });
   }
 
-  private static boolean hasSubQuery(RelNode rel) {
-    return rel instanceof Project project
-        ? RexUtil.SubQueryFinder.containsSubQuery(project)
-        : rel instanceof Filter filter
-            ? RexUtil.SubQueryFinder.containsSubQuery(filter)
-            : rel instanceof Join join && RexUtil.SubQueryFinder.containsSubQuery(join);
-  }
-
   /** Each use of a WITH table has variables of its own. */
   private static String text(RelNode rel) {
     Map<String, String> variables = new HashMap<>();
@@ -182,7 +138,7 @@ public final class SubPlans {
   /** Takes out each {@link SharedPlan} that stands at one place only. */
   public static RelNode unpinSingles(RelNode plan) {
     Multiset<String> keys = HashMultiset.create();
-    count(plan, keys);
+    Iterables.filter(Plans.all(plan), SharedPlan.class).forEach(place -> keys.add(place.key()));
     return keys.isEmpty()
         ? plan
         : Plans.bottomUp(
@@ -191,12 +147,5 @@ public final class SubPlans {
                 rel instanceof SharedPlan shared && keys.count(shared.key()) < 2
                     ? shared.getInput()
                     : rel);
-  }
-
-  private static void count(RelNode rel, Multiset<String> keys) {
-    if (rel instanceof SharedPlan shared) {
-      keys.add(shared.key());
-    }
-    rel.getInputs().forEach(input -> count(input, keys));
   }
 }

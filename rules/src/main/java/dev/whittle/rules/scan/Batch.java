@@ -1,8 +1,7 @@
 package dev.whittle.rules.scan;
 
-import org.apache.calcite.linq4j.AbstractEnumerable;
+import dev.whittle.rex.runtime.ColumnVector;
 import org.apache.calcite.linq4j.Enumerable;
-import org.apache.calcite.linq4j.Enumerator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -32,48 +31,6 @@ public final class Batch {
   }
 
   static Enumerable<@Nullable Object[]> rows(Enumerable<Batch> batches) {
-    return new AbstractEnumerable<>() {
-      @Override
-      public Enumerator<@Nullable Object[]> enumerator() {
-        return new Rows(batches.enumerator());
-      }
-    };
-  }
-
-  private static final class Rows implements Enumerator<@Nullable Object[]> {
-    private final Enumerator<Batch> batches;
-    private int at;
-    private int size;
-
-    Rows(Enumerator<Batch> batches) {
-      this.batches = batches;
-    }
-
-    @Override
-    public boolean moveNext() {
-      for (at++; at >= size; at = 0) {
-        if (!batches.moveNext()) {
-          return false;
-        }
-        size = batches.current().size;
-      }
-      return true;
-    }
-
-    @Override
-    public @Nullable Object[] current() {
-      return batches.current().row.fieldsAt(at);
-    }
-
-    @Override
-    public void reset() {
-      batches.reset();
-      size = 0;
-    }
-
-    @Override
-    public void close() {
-      batches.close();
-    }
+    return batches.selectMany(batch -> batch.row.rows(batch.size));
   }
 }

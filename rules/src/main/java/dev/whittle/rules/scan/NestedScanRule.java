@@ -2,6 +2,8 @@ package dev.whittle.rules.scan;
 
 import com.google.common.collect.Lists;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +11,6 @@ import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -26,8 +27,6 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.StreamableTable;
-import org.apiguardian.api.API;
-import org.immutables.value.Value;
 
 /**
  * Offers a {@link NestedTable} the paths that a plan reads, so that it reads no others. A {@link
@@ -50,10 +49,11 @@ import org.immutables.value.Value;
  * <p>No expression moves, so the rule adds no work and no error. It ends because each firing takes
  * a field out of the scan's row, or gives the scan its first filters.
  */
-@Value.Enclosing
-public final class NestedScanRule extends RelRule<NestedScanRule.Config>
-    implements SubstitutionRule {
-  private NestedScanRule(Config config) {
+public final class NestedScanRule extends WhittleRule implements SubstitutionRule {
+  /** How far down the operand looks for a table, so that other plans cost nothing. */
+  private static final int MAX_FILTERS = 8;
+
+  private NestedScanRule(RuleConfig<NestedScanRule> config) {
     super(config);
   }
 
@@ -63,16 +63,12 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
     return true;
   }
 
-  /** Returns whether a plan scans a table that takes paths. */
-  @API(status = API.Status.INTERNAL)
-  public static boolean hasWork(RelNode plan) {
-    return Plans.contains(
-        plan, rel -> rel instanceof TableScan scan && takesPaths(scan.getTable()));
-  }
-
   /** The result is a logical scan, so only logical operators can stand on it. */
   private static boolean endsRow(RelNode rel) {
-    return rel instanceof LogicalProject || rel instanceof LogicalAggregate;
+    return (rel instanceof LogicalProject || rel instanceof LogicalAggregate)
+        && Plans.operators(rel)
+            .limit(MAX_FILTERS + 2)
+            .anyMatch(below -> below instanceof TableScan scan && takesPaths(scan.getTable()));
   }
 
   @Override
@@ -103,7 +99,7 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
     if (reads.isCorrelated()
         || !top.getVariablesSet().isEmpty()
         || filters.stream().anyMatch(filter -> !filter.getVariablesSet().isEmpty())) {
-      Decisions.declined(this, scan, () -> "a correlated sub-query reads the row by position");
+      decline(scan, () -> "a correlated sub-query reads the row by position");
       return;
     }
     RelDataType read =
@@ -123,7 +119,7 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
     if ((read.equals(scan.getRowType()) && (offered.isEmpty() || hasFilters))
         || (before != null && before.readsNothing())) {
       if (before == null) {
-        Decisions.declined(this, scan, () -> "every field is read");
+        decline(scan, () -> "every field is read");
       }
       return;
     }
@@ -171,25 +167,8 @@ public final class NestedScanRule extends RelRule<NestedScanRule.Config>
   }
 
   /** Rule configuration. */
-  @Value.Immutable(singleton = false)
-  public interface Config extends RelRule.Config {
-    Config DEFAULT =
-        ImmutableNestedScanRule.Config.builder()
-            .description("NestedScanRule")
-            .operandSupplier(
-                b -> b.operand(RelNode.class).predicate(NestedScanRule::endsRow).anyInputs())
-            .build();
-
-    /** Returns a configuration that matches only one class of operator at its top. */
-    default Config withOperandFor(Class<? extends RelNode> operator) {
-      return withOperandSupplier(
-              b -> b.operand(operator).predicate(NestedScanRule::endsRow).anyInputs())
-          .as(Config.class);
-    }
-
-    @Override
-    default NestedScanRule toRule() {
-      return new NestedScanRule(this);
-    }
+  public interface Config {
+    RuleConfig<NestedScanRule> DEFAULT =
+        RuleConfig.of(NestedScanRule::new, RelNode.class, NestedScanRule::endsRow);
   }
 }

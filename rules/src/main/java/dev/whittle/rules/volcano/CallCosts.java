@@ -6,20 +6,25 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.ImmutableList;
+import com.google.common.math.IntMath;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.path.FieldPath;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.whittle.rules.walk.Plans;
+import dev.whittle.rules.walk.SharesCalls;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptCost;
+import org.apache.calcite.plan.volcano.RelSubset;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
+import org.apache.calcite.rel.AbstractRelNode;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
-import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.metadata.BuiltInMetadata;
 import org.apache.calcite.rel.metadata.ChainedRelMetadataProvider;
@@ -69,6 +74,19 @@ public final class CallCosts implements BuiltInMetadata.NonCumulativeCost.Handle
     this.policy = policy;
   }
 
+  /** Returns whether the planner of a cluster hears of the charges. */
+  public static boolean areHeard(RelOptCluster cluster) {
+    RelOptCost cost = cluster.getMetadataQuery().getNonCumulativeCost(new Probe(cluster));
+    return cost != null && cost.isInfinite();
+  }
+
+  /** An operator that is free, unless the charges are heard. */
+  private static final class Probe extends AbstractRelNode {
+    Probe(RelOptCluster cluster) {
+      super(cluster, cluster.traitSet());
+    }
+  }
+
   /** Puts the charges on top of a cluster's metadata provider, unless they are there. */
   public static void charge(RelOptCluster cluster, ReusePolicy policy) {
     if (!areCharged(cluster)) {
@@ -87,6 +105,9 @@ public final class CallCosts implements BuiltInMetadata.NonCumulativeCost.Handle
 
   @Override
   public @Nullable RelOptCost getNonCumulativeCost(RelNode rel, RelMetadataQuery mq) {
+    if (rel instanceof Probe) {
+      return rel.getCluster().getPlanner().getCostFactory().makeInfiniteCost();
+    }
     RelOptCost own = host.getNonCumulativeCost(rel, mq);
     double charge = own == null || own.isInfinite() ? 0 : forCalls(rel, mq) + forWidth(rel, mq);
     return own == null || charge == 0
@@ -102,8 +123,9 @@ public final class CallCosts implements BuiltInMetadata.NonCumulativeCost.Handle
     // A Calc runs its columns only on the rows that pass, and a join its condition on each pair.
     double condition =
         rel instanceof Calc calc
-            ? new Prices(rel, policy)
-                .of(Stream.ofNullable(calc.getProgram().getCondition()).toList())
+            ? price(
+                runs(rel, Stream.ofNullable(calc.getProgram().getCondition()).toList(), policy),
+                policy)
             : all;
     double rowsIn = rel.getInputs().stream().mapToDouble(mq::getRowCount).max().orElse(0);
     return ROWS_PER_ADDITION
@@ -113,22 +135,71 @@ public final class CallCosts implements BuiltInMetadata.NonCumulativeCost.Handle
 
   /** Returns what the costly calls of an operator take for one row, in additions. */
   public static double perRow(RelNode rel, ReusePolicy policy) {
-    List<RexNode> roots = new ArrayList<>();
-    if (rel instanceof Calc calc) {
-      Stream.concat(
-              Stream.ofNullable(calc.getProgram().getCondition()),
-              calc.getProgram().getProjectList().stream())
-          .forEach(roots::add);
-    } else if (rel instanceof Project project) {
-      roots.addAll(project.getProjects());
-    } else if (rel instanceof Filter filter) {
-      roots.add(filter.getCondition());
-    } else if (rel instanceof Join join) {
-      roots.add(join.getCondition());
-    } else if (rel instanceof SharesCalls other) {
-      roots.addAll(other.expressions());
+    return price(costlyCalls(rel, policy), policy);
+  }
+
+  /** Returns the costly calls of an operator, each with how often it may run for one row. */
+  public static Map<RexCall, Integer> costlyCalls(RelNode rel, ReusePolicy policy) {
+    return runs(rel, Plans.expressions(rel), policy);
+  }
+
+  private static double price(Map<RexCall, Integer> runs, ReusePolicy policy) {
+    return runs.entrySet().stream()
+        .mapToDouble(call -> policy.cost(call.getKey()) * call.getValue())
+        .sum();
+  }
+
+  /** Unless an operator shares calls, each use counts. */
+  private static Map<RexCall, Integer> runs(
+      RelNode rel, List<? extends RexNode> roots, ReusePolicy policy) {
+    List<RexNode> locals = rel instanceof Calc calc ? calc.getProgram().getExprList() : List.of();
+    int[] uses = new int[locals.size()];
+    Map<RexCall, Integer> runs = new LinkedHashMap<>();
+    roots.forEach(root -> count(root, 1, uses, runs));
+    // An expression of a program reads only earlier ones.
+    for (int i = locals.size() - 1; i >= 0; i--) {
+      if (uses[i] > 0) {
+        count(locals.get(i), uses[i], uses, runs);
+      }
     }
-    return new Prices(rel, policy).of(roots);
+    runs.keySet().removeIf(call -> !policy.isCostly(call));
+    if (runs.values().stream().anyMatch(times -> times > 1) && sharesCalls(rel)) {
+      runs.replaceAll((call, times) -> 1);
+    }
+    return runs;
+  }
+
+  private static void count(RexNode node, int times, int[] uses, Map<RexCall, Integer> runs) {
+    if (node instanceof RexLocalRef ref && ref.getIndex() < uses.length) {
+      uses[ref.getIndex()] = IntMath.saturatedAdd(uses[ref.getIndex()], times);
+    } else if (node instanceof RexFieldAccess access) {
+      count(access.getReferenceExpr(), times, uses, runs);
+    } else if (node instanceof RexCall call) {
+      runs.merge(call, times, IntMath::saturatedAdd);
+      call.getOperands().forEach(operand -> count(operand, times, uses, runs));
+    }
+  }
+
+  /** What a host makes of a marked Calc shares too, whatever its class. */
+  private static boolean sharesCalls(RelNode rel) {
+    if (rel instanceof SharesCalls sharing) {
+      return sharing.sharesCalls();
+    }
+    if (!(rel instanceof Calc calc)
+        || rel.getConvention() == Convention.NONE
+        || !(rel.getCluster().getPlanner() instanceof VolcanoPlanner volcano)) {
+      return false;
+    }
+    return Optional.ofNullable(volcano.getSubset(rel))
+        .map(RelSubset::getOriginal)
+        .map(volcano::getSubset)
+        .stream()
+        .flatMap(logical -> logical.getRelList().stream())
+        .anyMatch(
+            other ->
+                other instanceof SharesCalls
+                    && other instanceof Calc marked
+                    && marked.getProgram().equals(calc.getProgram()));
   }
 
   private static double forWidth(RelNode rel, RelMetadataQuery mq) {
@@ -146,45 +217,6 @@ public final class CallCosts implements BuiltInMetadata.NonCumulativeCost.Handle
       return type.getFieldList().stream().mapToInt(field -> values(field.getType())).sum();
     }
     return FieldPath.isNested(type) ? VALUES_PER_COLLECTION : 1;
-  }
-
-  /** Prices the expressions of one operator. Unless it shares calls, each use counts. */
-  private static final class Prices {
-    private final ReusePolicy policy;
-    private final List<RexNode> locals;
-    private final boolean shares;
-    private final Map<RexNode, Double> known = new HashMap<>();
-
-    Prices(RelNode rel, ReusePolicy policy) {
-      this.policy = policy;
-      this.locals = rel instanceof Calc calc ? calc.getProgram().getExprList() : List.of();
-      this.shares = rel instanceof SharesCalls sharing && sharing.sharesCalls();
-    }
-
-    double of(List<? extends RexNode> nodes) {
-      double sum = 0;
-      for (RexNode node : nodes) {
-        sum += of(node instanceof RexLocalRef ref ? locals.get(ref.getIndex()) : node);
-      }
-      return sum;
-    }
-
-    private double of(RexNode node) {
-      if (node instanceof RexFieldAccess access) {
-        return of(List.of(access.getReferenceExpr()));
-      }
-      if (!(node instanceof RexCall call)) {
-        return 0;
-      }
-      Double earlier = known.get(node);
-      if (earlier != null) {
-        return shares ? 0 : earlier;
-      }
-      double own = policy.cost(call);
-      double price = (own >= ReusePolicy.WORTH_SHARING ? own : 0) + of(call.getOperands());
-      known.put(node, price);
-      return price;
-    }
   }
 
   /** Hides the host's handlers of cost, or one for a narrower class of operator would win. */

@@ -1,8 +1,14 @@
 package dev.whittle.rules.walk;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import dev.whittle.rex.RexTrees;
+import dev.whittle.rex.path.FieldPath;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
@@ -13,12 +19,18 @@ import org.apache.calcite.plan.hep.HepRelVertex;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.TableFunctionScan;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
@@ -47,28 +59,78 @@ public final class Plans {
     return wanted.test(rel) || rel.getInputs().stream().anyMatch(input -> contains(input, wanted));
   }
 
-  /** As {@link #contains}, and also inside the sub-queries of expressions. */
-  public static boolean containsAnywhere(RelNode plan, Predicate<RelNode> wanted) {
-    boolean[] found = {false};
+  /** Returns the operator at each place of a plan, also inside the sub-queries of expressions. */
+  public static List<RelNode> all(RelNode plan) {
+    List<RelNode> all = new ArrayList<>();
     everywhere(
         plan,
         rel -> {
-          found[0] |= wanted.test(rel);
+          all.add(rel);
           return rel;
         });
-    return found[0];
+    return all;
+  }
+
+  /** As {@link #contains}, and also inside the sub-queries of expressions. */
+  public static boolean containsAnywhere(RelNode plan, Predicate<RelNode> wanted) {
+    return all(plan).stream().anyMatch(wanted);
+  }
+
+  /** Returns the name of the table of each scan. */
+  public static Multiset<List<String>> scans(RelNode plan) {
+    return all(plan).stream()
+        .filter(TableScan.class::isInstance)
+        .map(scan -> ((TableScan) scan).getTable().getQualifiedName())
+        .collect(ImmutableMultiset.toImmutableMultiset());
   }
 
   /** As {@link #bottomUp}, and also inside the sub-queries of expressions. */
   public static RelNode everywhere(RelNode plan, UnaryOperator<RelNode> rewrite) {
     RexShuttle inside = onSubQueries(query -> everywhere(query, rewrite));
-    return bottomUp(
-        plan,
-        rel ->
-            rewrite.apply(
-                rel instanceof Project || rel instanceof Filter || rel instanceof Join
-                    ? rel.accept(inside)
-                    : rel));
+    return bottomUp(plan, rel -> rewrite.apply(hasExpressions(rel) ? rel.accept(inside) : rel));
+  }
+
+  /** Returns whether an operator has expressions as trees, which may hold a sub-query. */
+  public static boolean hasExpressions(RelNode rel) {
+    return rel instanceof Project || rel instanceof Filter || rel instanceof Join;
+  }
+
+  /** Returns what an operator evaluates. Those of a Calc refer to its program. */
+  public static List<RexNode> expressions(RelNode rel) {
+    if (rel instanceof Calc calc) {
+      RexProgram program = calc.getProgram();
+      return Stream.<RexNode>concat(
+              Stream.ofNullable(program.getCondition()), program.getProjectList().stream())
+          .toList();
+    } else if (rel instanceof Project project) {
+      return project.getProjects();
+    } else if (rel instanceof Filter filter) {
+      return List.of(filter.getCondition());
+    } else if (rel instanceof Join join) {
+      return List.of(join.getCondition());
+    } else if (rel instanceof Match match) {
+      return ImmutableList.copyOf(
+          Iterables.concat(match.getPatternDefinitions().values(), match.getMeasures().values()));
+    } else if (rel instanceof TableFunctionScan function) {
+      return List.of(function.getCall());
+    }
+    return rel instanceof SharesCalls other ? other.expressions() : List.of();
+  }
+
+  /** Returns the calls of one operator. */
+  public static List<RexCall> calls(RelNode rel) {
+    return RexTrees.calls(
+        rel instanceof Calc calc ? calc.getProgram().getExprList() : expressions(rel));
+  }
+
+  /** Returns whether an operator has a struct, a collection or a map in its row. */
+  public static boolean hasNested(RelNode rel) {
+    return rel.getRowType().getFieldList().stream().anyMatch(f -> FieldPath.isNested(f.getType()));
+  }
+
+  /** Returns whether any operator of a plan {@link #hasNested}. */
+  public static boolean holdsNested(RelNode plan) {
+    return operators(plan).anyMatch(Plans::hasNested);
   }
 
   /** Returns a shuttle that rewrites the plan of each sub-query. */

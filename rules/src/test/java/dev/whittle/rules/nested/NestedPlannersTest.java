@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.nested.StructTables.Run;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -126,10 +127,10 @@ class NestedPlannersTest {
                   .addMatchOrder(order)
                   .addMatchLimit(limit)
                   .addGroupBegin()
-                  .addRuleInstance(NestedRules.JOIN_TRANSPOSE)
-                  .addRuleInstance(NestedRules.SEMI_JOIN_TRANSPOSE)
-                  .addRuleInstance(NestedRules.PROJECT_TRANSPOSE)
-                  .addRuleInstance(NestedRules.UNION_TRANSPOSE)
+                  .addRuleInstance(WhittleRules.NESTED_JOIN_TRANSPOSE)
+                  .addRuleInstance(WhittleRules.NESTED_SEMI_JOIN_TRANSPOSE)
+                  .addRuleInstance(WhittleRules.NESTED_PROJECT_TRANSPOSE)
+                  .addRuleInstance(WhittleRules.NESTED_UNION_TRANSPOSE)
                   .addRuleInstance(CoreRules.PROJECT_MERGE)
                   .addRuleInstance(CoreRules.PROJECT_REMOVE)
                   .addRuleInstance(CoreRules.FILTER_PROJECT_TRANSPOSE)
@@ -151,7 +152,7 @@ class NestedPlannersTest {
   @ForEachQuery
   void hepEndsBesideTheRulesThatLiftLeavesAgain(String sql) throws SQLException {
     int limit = 1_000;
-    List<RelOptRule> rules = new ArrayList<>(NestedRules.all());
+    List<RelOptRule> rules = new ArrayList<>(StructTables.RULES);
     rules.add(CoreRules.PROJECT_MERGE);
     rules.add(CoreRules.FILTER_PROJECT_TRANSPOSE);
     rules.add(CoreRules.SORT_PROJECT_TRANSPOSE);
@@ -178,7 +179,7 @@ class NestedPlannersTest {
     Consumer<RelOptPlanner> install =
         planner -> {
           ((VolcanoPlanner) planner).setTopDownOpt(topDown);
-          NestedRules.all().forEach(planner::addRule);
+          StructTables.RULES.forEach(planner::addRule);
         };
     try (Hook.Closeable ignored = Hook.PLANNER.addThread(install)) {
       assertPruned(stock, StructTables.run(sql));
@@ -194,7 +195,7 @@ class NestedPlannersTest {
   }
 
   private static RelNode prune(RelNode rel) {
-    return NestedRules.prune(rel, rule -> true);
+    return NestedFields.prune(rel, StructTables.RULES);
   }
 
   /** Returns the struct columns that enter a join or a union. */

@@ -4,7 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.host.HostOperators;
+import dev.whittle.rules.program.RuleChoice;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +27,7 @@ import org.apache.calcite.rel.hint.HintPredicates;
 import org.apache.calcite.rel.hint.HintStrategyTable;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.sql.SqlBasicFunction;
@@ -76,13 +80,22 @@ class NestedTransposeRuleTest {
         prune("SELECT r.info.geo, r.info.geo.lat FROM l, r"));
   }
 
+  private static NestedTransposeRule keepingCities() {
+    HostOperators host =
+        new HostOperators() {
+          @Override
+          public String needsWhole(RelNode operator, RelDataType struct) {
+            return struct.getFieldNames().contains("CITY") ? "is a key" : null;
+          }
+        };
+    return NestedTransposeRule.Config.JOIN
+        .withChoice(RuleChoice.DEFAULT.withOperators(host))
+        .toRule();
+  }
+
   @Test
   void hostKeepsAStructWhole() throws SQLException {
-    NestedTransposeRule rule =
-        NestedTransposeRule.Config.JOIN
-            .withKeepWhole(
-                (join, struct) -> struct.getFieldNames().contains("CITY") ? "is a key" : null)
-            .toRule();
+    NestedTransposeRule rule = keepingCities();
     HepPlanner planner = new HepPlanner(HepProgram.builder().addRuleInstance(rule).build());
     planner.setRoot(StructTables.converted("SELECT l.nested.name, r.info.city FROM l, r"));
     assertEquals(
@@ -94,13 +107,10 @@ class NestedTransposeRuleTest {
   void rightSideOfANestedLoopJoinNeverEndsAsOneColumn() throws SQLException {
     String sql =
         "SELECT x.info.city, x.info.geo FROM (VALUES 1) FULL JOIN (SELECT info, v FROM r, d) x ON TRUE";
-    NestedTransposeRule keeping =
-        NestedTransposeRule.Config.JOIN
-            .withKeepWhole(
-                (join, struct) -> struct.getFieldNames().contains("CITY") ? "is a key" : null)
-            .toRule();
+    NestedTransposeRule keeping = keepingCities();
     assertEquals(List.of("INFO", "V"), rightColumns(sql, keeping));
-    assertEquals(List.of("INFO_CITY", "INFO_GEO"), rightColumns(sql, NestedRules.JOIN_TRANSPOSE));
+    assertEquals(
+        List.of("INFO_CITY", "INFO_GEO"), rightColumns(sql, WhittleRules.NESTED_JOIN_TRANSPOSE));
   }
 
   private static List<String> rightColumns(String sql, RelOptRule rule) throws SQLException {
@@ -156,7 +166,7 @@ class NestedTransposeRuleTest {
     b.join(type, b.equals(b.field(2, 0, "ID"), b.dot(b.field(2, 1, "V"), "ID")));
     RelNode rel = b.project(b.alias(leaf("NESTED", "NAME"), "NAME")).build();
 
-    assertSame(rel, prune(rel, rule -> rule != NestedRules.SEMI_JOIN_TRANSPOSE));
+    assertSame(rel, prune(rel, rule -> rule != WhittleRules.NESTED_SEMI_JOIN_TRANSPOSE));
     assertDecided("NestedJoinTransposeRule leaves " + type.lowerName + " joins alone");
     assertPlan(
         """
@@ -174,7 +184,7 @@ class NestedTransposeRuleTest {
   @Test
   void joinRuleCanBeSwitchedOff() throws SQLException {
     RelNode rel = StructTables.converted("SELECT l.nested.name FROM l JOIN r ON l.id = r.id");
-    assertSame(rel, prune(rel, rule -> rule != NestedRules.JOIN_TRANSPOSE));
+    assertSame(rel, prune(rel, rule -> rule != WhittleRules.NESTED_JOIN_TRANSPOSE));
   }
 
   @Test
@@ -336,7 +346,8 @@ class NestedTransposeRuleTest {
   private RelNode prune(RelNode rel, Predicate<RelOptRule> enabled) {
     try (Hook.Closeable ignored =
         Decisions.listen(decision -> decisions.add(decision.rule() + " " + decision.words()))) {
-      RelNode pruned = NestedRules.prune(rel, enabled);
+      RelNode pruned =
+          NestedFields.prune(rel, StructTables.RULES.stream().filter(enabled).toList());
       assertEquals(fullType(rel), fullType(pruned));
       return pruned;
     }

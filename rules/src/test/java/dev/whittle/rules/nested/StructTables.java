@@ -4,6 +4,8 @@ import static org.apache.calcite.sql.type.SqlTypeName.BIGINT;
 import static org.apache.calcite.sql.type.SqlTypeName.INTEGER;
 import static org.apache.calcite.sql.type.SqlTypeName.VARCHAR;
 
+import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.program.WhittleRule;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -40,6 +42,11 @@ import org.apache.calcite.tools.Planner;
  * </pre>
  */
 final class StructTables {
+  static final List<WhittleRule> RULES =
+      WhittleRules.catalogue().stream()
+          .filter(rule -> rule instanceof NestedTransposeRule || rule instanceof RowFoldRule)
+          .toList();
+
   private StructTables() {}
 
   /** What a query gave: its column types, its rows in order, and the plan that ran. */

@@ -10,13 +10,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apiguardian.api.API;
 
 /**
  * A pattern as a graph of states. Bounded repeats are written out, so that a state and a row say
  * all there is to say of how a match can go on. That is what lets a failure be remembered.
  */
-@API(status = API.Status.INTERNAL)
 public final class Automaton {
   private static final int MAX_STATES = 100_000;
 

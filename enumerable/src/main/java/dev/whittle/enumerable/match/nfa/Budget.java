@@ -3,10 +3,8 @@ package dev.whittle.enumerable.match.nfa;
 import com.google.common.primitives.Ints;
 import java.util.Arrays;
 import java.util.Locale;
-import org.apiguardian.api.API;
 
 /** What a search may spend. It also gives the caller a regular chance to stop it. */
-@API(status = API.Status.INTERNAL)
 public final class Budget {
   private static final int POLL_INTERVAL = 1 << 10;
 

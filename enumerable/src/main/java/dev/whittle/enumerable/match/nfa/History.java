@@ -3,7 +3,6 @@ package dev.whittle.enumerable.match.nfa;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * back writes over the rows of the one before. It notes when it is read, as only what was found
  * without reading it holds for other alternatives too.
  */
-@API(status = API.Status.INTERNAL)
 public final class History {
   /** Stands for a row that does not exist. */
   public static final int NO_ROW = -1;

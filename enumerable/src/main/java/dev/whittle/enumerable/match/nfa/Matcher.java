@@ -3,7 +3,6 @@ package dev.whittle.enumerable.match.nfa;
 import dev.whittle.enumerable.match.nfa.Automaton.State;
 import dev.whittle.enumerable.match.nfa.History.Dependence;
 import java.util.Arrays;
-import org.apiguardian.api.API;
 
 /**
  * Finds the preferred match from a start row, by backtracking.
@@ -12,7 +11,6 @@ import org.apiguardian.api.API;
  * the history, that holds for every start row, so a failing search is linear in the partition. If
  * they read only where the match began, it holds for this start row.
  */
-@API(status = API.Status.INTERNAL)
 public final class Matcher {
   /** The conditions of the variables. They may read the history, which ends at the row. */
   public interface Conditions {

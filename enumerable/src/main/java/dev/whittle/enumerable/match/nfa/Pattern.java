@@ -1,12 +1,10 @@
 package dev.whittle.enumerable.match.nfa;
 
 import java.util.List;
-import org.apiguardian.api.API;
 
 /**
  * A row pattern. Variables are numbers. Where a pattern has a choice, its order is a preference.
  */
-@API(status = API.Status.INTERNAL)
 public sealed interface Pattern {
   /** One row for which a variable's condition holds. */
   record Variable(int number) implements Pattern {}

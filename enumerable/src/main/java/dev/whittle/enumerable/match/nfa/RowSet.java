@@ -4,14 +4,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a match that belong to one variable or subset. It walks the history only when asked,
  * from where it last stood, and all navigations and aggregates of the variable share that walk.
  */
-@API(status = API.Status.INTERNAL)
 public final class RowSet {
   private final History history;
   private final @Nullable BitSet members;

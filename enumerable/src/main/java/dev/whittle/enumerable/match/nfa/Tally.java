@@ -1,13 +1,11 @@
 package dev.whittle.enumerable.match.nfa;
 
 import java.util.Arrays;
-import org.apiguardian.api.API;
 
 /**
  * Running aggregates over the rows of a set. They catch up when asked. The state after each row is
  * kept, so that going back costs nothing.
  */
-@API(status = API.Status.INTERNAL)
 public final class Tally {
   /** A guess at a small array of boxed numbers. */
   private static final int STATE_BYTES = 64;

@@ -15,14 +15,12 @@ import java.util.List;
 import java.util.Map;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerator;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The base of a compiled Match. It goes from match to match; the generated subclass has the
  * conditions, the measures and the aggregates, and reads rows by their place in the partition.
  */
-@API(status = API.Status.INTERNAL)
 public abstract class MatchEnumerator implements Enumerator<@Nullable Object>, Matcher.Conditions {
   private final MatchSpec spec;
   private final Partitions partitions;

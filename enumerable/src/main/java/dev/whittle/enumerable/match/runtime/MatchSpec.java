@@ -6,7 +6,6 @@ import dev.whittle.enumerable.match.nfa.Budget;
 import java.util.BitSet;
 import java.util.List;
 import org.apache.calcite.avatica.util.DateTimeUtils;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sets the variables of each set of rows that is read; an empty set stands for all rows
  */
-@API(status = API.Status.INTERNAL)
 public record MatchSpec(
     Automaton automaton,
     List<String> variables,

@@ -11,11 +11,9 @@ import java.util.Map;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
 import org.apache.calcite.linq4j.function.Function1;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** The input of a Match: its rows by key, each key's in order. It is read when first needed. */
-@API(status = API.Status.INTERNAL)
 public final class Partitions {
   private final Enumerable<?> input;
   private final Function1<@Nullable Object, @Nullable Object> key;

@@ -23,11 +23,9 @@ import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.util.Util;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses by name the forms of MATCH_RECOGNIZE that Calcite would ignore, or crash on. */
-@API(status = API.Status.INTERNAL)
 public final class MatchChecks extends SqlBasicVisitor<@Nullable Void> {
   private static final Set<SqlKind> COUNTED = Set.of(SqlKind.FIRST, SqlKind.LAST);
   private static final Set<SqlKind> STEPPED = Set.of(SqlKind.PREV, SqlKind.NEXT);

@@ -19,11 +19,9 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SqlValidator;
-import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Respells the DEFINEs and the measures so that Calcite's own rewriting keeps their meaning. */
-@API(status = API.Status.INTERNAL)
 public final class MatchRewriter extends SqlShuttle {
   private final SqlValidator validator;
   private final RelDataType input;

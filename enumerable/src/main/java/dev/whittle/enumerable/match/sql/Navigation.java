@@ -15,7 +15,6 @@ import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
-import org.apiguardian.api.API;
 
 /**
  * Stands in for PREV, NEXT, FIRST or LAST from validation to conversion.
@@ -24,7 +23,6 @@ import org.apiguardian.api.API;
  * becomes {@code PREV(x) + PREV(1)}, {@code PREV(PREV(x))} counts its steps twice, and {@code
  * PREV(B.x)} becomes {@code LAST(B.x, 1)}. It also takes a literal in them for a variable.
  */
-@API(status = API.Status.INTERNAL)
 public final class Navigation extends SqlFunction {
   private final SqlOperator standard;
 

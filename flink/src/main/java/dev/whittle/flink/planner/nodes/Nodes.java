@@ -9,10 +9,8 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalMat
 import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalMatch;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalCalc;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalMatch;
-import org.apiguardian.api.API;
 
 /** Makes the physical nodes whose code differs from Flink's. */
-@API(status = API.Status.INTERNAL)
 public final class Nodes {
   private Nodes() {}
 

@@ -1,0 +1,435 @@
+package dev.whittle.enumerable.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.whittle.enumerable.codegen.Block;
+import dev.whittle.enumerable.codegen.Cell;
+import dev.whittle.enumerable.codegen.ExprCompiler;
+import dev.whittle.enumerable.codegen.GeneratedClass;
+import dev.whittle.enumerable.codegen.RowReader;
+import dev.whittle.enumerable.codegen.Sharing;
+import dev.whittle.enumerable.codegen.Translator;
+import dev.whittle.enumerable.codegen.Value;
+import dev.whittle.enumerable.runtime.Loop;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprBuilder;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Mutation;
+import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.Stability;
+import dev.whittle.rex.Verdict;
+import dev.whittle.rex.Verdict.Lifetime;
+import dev.whittle.rules.reuse.Layer;
+import java.lang.reflect.Type;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
+import org.apache.calcite.adapter.enumerable.JavaRowFormat;
+import org.apache.calcite.linq4j.tree.ClassDeclarationFinder;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.linq4j.tree.Primitive;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Scans, Calcs, joins, UNNESTs and an Expand that run in one loop of one generated class, with no
+ * rows between them.
+ */
+final class LoopGenerator implements RowReader {
+  /**
+   * An Aggregate has code of its own for each lane, which takes longer to compile than it saves.
+   */
+  private static final int MAX_LANES = 64;
+
+  private static final Expression SELF = Expressions.parameter(Loop.class, "this");
+  private static final long POLL_MASK = 63;
+
+  final GeneratedClass owner = new GeneratedClass();
+
+  /** The class that outlasts a run of the loop, or {@link #owner} if the loop runs once. */
+  final GeneratedClass outer;
+
+  final ExprGraph graph = new ExprGraph();
+  final ExprBuilder builder;
+  final Translator translator;
+  final EnumerableRelImplementor implementor;
+  final EnumerableRel.Prefer prefer;
+
+  private final Sharing sharing = new Sharing();
+  private final Map<Expr, Function<Block, Value>> readers = new HashMap<>();
+  private final Map<Expr, Supplier<Expression>> unconverted = new HashMap<>();
+  private final Map<Expr, Level> leaves = new HashMap<>();
+
+  /** The outermost level at which each expression is read. */
+  private final Map<Expr, Level> firstRead = new HashMap<>();
+
+  private final Map<Expr, Supplier<Cell>> cells = new HashMap<>();
+  private final Map<Expr, Parts> parts = new HashMap<>();
+  private final List<Level> levels = new ArrayList<>();
+  private @Nullable ExprCompiler compiler;
+
+  /** The format of the one input, if that is an enumerable. */
+  JavaRowFormat format = JavaRowFormat.ARRAY;
+
+  /** One output row for each row that passes the gate. */
+  record Lane(@Nullable Expr gate, List<Expr> columns) {}
+
+  /** What a loop gives to the operator at its top. */
+  record Output(Rows rows, List<Lane> lanes) {
+    Output(Rows rows) {
+      this(rows, List.of(new Lane(null, rows.columns())));
+    }
+  }
+
+  LoopGenerator(
+      EnumerableRelImplementor implementor,
+      EnumerableRel.Prefer prefer,
+      @Nullable GeneratedClass outer) {
+    this.outer = outer == null ? owner : outer;
+    this.implementor = implementor;
+    this.prefer = prefer;
+    this.translator = new Translator(implementor);
+    this.builder = new ExprBuilder(graph, implementor.getRexBuilder());
+  }
+
+  /** Returns the rows of the operator whose loop this is. */
+  Output own(RelNode rel) {
+    return rel instanceof CompiledExpand expand
+        ? expand(expand)
+        : new Output(rel instanceof CompiledCalc calc ? calc(calc) : rows(rel));
+  }
+
+  /** Returns the input of an Aggregate, which may take the branches of an Expand as lanes. */
+  Output below(RelNode rel, boolean manyLanes) {
+    if (rel instanceof CompiledAggregate distinct && DistinctCursor.canRun(distinct)) {
+      return new Output(DistinctCursor.rows(distinct, this));
+    }
+    return rel instanceof CompiledExpand expand
+            && manyLanes
+            && expand.branches().size() <= MAX_LANES
+        ? expand(expand)
+        : new Output(rows(rel));
+  }
+
+  /** Returns the rows of an operator, which joins the loop if it can. */
+  Rows rows(RelNode rel) {
+    // In the loop, a column runs only when it is read. A non-deterministic one must run for every
+    // row.
+    if (rel instanceof CompiledCalc calc && !mustRunAlone(calc)) {
+      return calc(calc);
+    }
+    if (rel instanceof CompiledTableScan scan) {
+      return BatchCursor.rows(scan, null, this);
+    }
+    if (rel instanceof CompiledJoin join) {
+      return JoinCursor.rows(join, this);
+    }
+    if (rel instanceof CompiledUnnest unnest) {
+      return UnnestCursor.rows(unnest, this);
+    }
+    return InputCursor.rows(rel, this);
+  }
+
+  private static boolean mustRunAlone(CompiledCalc calc) {
+    Layer layer = Layer.read(new ExprGraph(), calc);
+    return layer.namesUnstableValue(calc.policy())
+        || layer.conjuncts().stream().anyMatch(term -> term.stability() == Stability.PER_ROW);
+  }
+
+  /** As {@link #rows}, for an operator that gives each of its rows to several. */
+  Rows outerRows(RelNode rel, ReusePolicy policy) {
+    // Equal objects that two operators make must stay two.
+    boolean makesObjects =
+        rel instanceof CompiledCalc calc
+            && Expr.postOrder(Layer.read(new ExprGraph(), calc).roots()).stream()
+                .anyMatch(
+                    node -> node.template() instanceof RexCall && Mutation.isMutable(node.type()));
+    Rows rows = makesObjects ? InputCursor.rows(rel, this) : rows(rel);
+    rows.columns().stream()
+        .filter(column -> column.isComputed() && policy.isCostly(column, leaf -> false))
+        .forEach(column -> keep(column, rows.level()));
+    return rows;
+  }
+
+  private Rows calc(CompiledCalc calc) {
+    RelNode input = calc.getInput();
+    // A Calc that stands on another could not be merged with it.
+    Rows below =
+        input instanceof CompiledCalc
+            ? InputCursor.rows(input, this)
+            : input instanceof CompiledTableScan scan
+                ? BatchCursor.rows(scan, calc, this)
+                : rows(input);
+    Layer layer = Layer.read(graph, calc, below.columns());
+    share(layer.roots(), layer.verdict(calc.policy()), below.level());
+    keepAcrossRows(layer.roots(), calc.policy());
+    return new Rows(
+        below.cursor(), below.level(), and(below.condition(), layer.condition()), layer.projects());
+  }
+
+  /** Reads the parts of a struct where an input has them, so that the struct is never made. */
+  @Override
+  public Expr resolve(Expr node) {
+    boolean isNullTest = node.kind() == SqlKind.IS_NULL || node.kind() == SqlKind.IS_NOT_NULL;
+    Parts struct =
+        !parts.isEmpty()
+                && node.operands().size() == 1
+                && (isNullTest || node.template() instanceof RexFieldAccess)
+            ? parts.get(resolve(node.operands().get(0)))
+            : null;
+    if (struct == null) {
+      return node;
+    }
+    if (node.template() instanceof RexFieldAccess access) {
+      return struct.fields.get(access.getField().getIndex());
+    }
+    return node.kind() == SqlKind.IS_NULL
+        ? struct.isNull
+        : builder.test(SqlStdOperatorTable.NOT, struct.isNull);
+  }
+
+  private record Parts(List<Expr> fields, Expr isNull) {}
+
+  void holdsParts(Expr struct, List<Expr> fields, Expr isNull) {
+    parts.put(struct, new Parts(fields, isNull));
+  }
+
+  @Nullable Expr and(@Nullable Expr first, @Nullable Expr second) {
+    return first == null ? second : second == null ? first : builder.and(List.of(first, second));
+  }
+
+  private Output expand(CompiledExpand expand) {
+    Rows below = rows(expand.getInput());
+    List<List<Expr>> branches = expand.read(graph, below.columns());
+    below.columns().stream()
+        .filter(Expr::isComputed)
+        .forEach(column -> keep(column, below.level()));
+    ReusePolicy policy = expand.sharing();
+    Verdict verdict = expand.verdict(branches, policy == null ? ReusePolicy.DEFAULT : policy);
+    shareUnstable(verdict, below.level());
+    if (policy != null) {
+      verdict.shared().forEach(call -> keep(call, below.level()));
+    }
+    List<Lane> lanes = new ArrayList<>();
+    for (List<Expr> branch : branches) {
+      List<Expr> gates =
+          expand.branches().get(lanes.size()).gates().asList().stream().map(branch::get).toList();
+      gates.stream().filter(Expr::isComputed).forEach(gate -> keep(gate, below.level()));
+      List<Expr> withId = new ArrayList<>(branch);
+      withId.add(
+          builder.constant(
+              implementor.getRexBuilder().makeExactLiteral(BigDecimal.valueOf(lanes.size()))));
+      lanes.add(new Lane(gates.isEmpty() ? null : builder.or(gates), withId));
+    }
+    return new Output(below, lanes);
+  }
+
+  void share(List<Expr> roots, Verdict verdict, Level level) {
+    Expr.postOrder(roots).forEach(node -> firstRead.putIfAbsent(node, level));
+    verdict.shared().forEach(call -> keep(call, level));
+    shareUnstable(verdict, level);
+  }
+
+  private void shareUnstable(Verdict verdict, Level level) {
+    verdict.with(Verdict.Reuse.ONE_CALL_SITE).forEach(call -> keep(call, level));
+    for (Expr value : verdict.with(Verdict.Reuse.MUTABLE)) {
+      sharing.perScope().add(value);
+      Level outermost = firstRead.getOrDefault(value, level);
+      cells.putIfAbsent(value, () -> Cell.until(outermost.counter(), owner));
+    }
+  }
+
+  /**
+   * Has a value computed at most once for a row of {@code level}, or of an outer one that reads it
+   * too.
+   */
+  void keep(Expr value, Level level) {
+    if (sharing.perRow().add(value)) {
+      Level outermost = firstRead.getOrDefault(value, level);
+      cells.put(value, () -> Cell.until(outermost.counter(), owner));
+    }
+  }
+
+  /**
+   * Keeps each costly call of a join, or above one, for as long as what it reads stays the same.
+   */
+  void keepAcrossRows(List<Expr> roots, ReusePolicy policy) {
+    if (levels.size() == 1) {
+      return;
+    }
+    Map<Expr, Set<Level>> read = new HashMap<>();
+    for (Expr node : Expr.postOrder(roots)) {
+      Set<Level> under = new HashSet<>(Stream.ofNullable(leaves.get(node)).toList());
+      node.operands().forEach(operand -> under.addAll(requireNonNull(read.get(operand))));
+      read.put(node, under);
+      if (under.isEmpty()
+          || !Verdict.isWorthKeeping(node, Lifetime.PASSING, policy)
+          || !policy.isCostly(node, node.operands()::contains)) {
+        continue;
+      }
+      Level deepest = Collections.max(under, Comparator.comparingInt(Level::depth));
+      Function<RelDataType, Cell> held =
+          under.size() == 1 && Verdict.isWorthKeeping(node, Lifetime.HELD, policy)
+              ? deepest.held()
+              : null;
+      sharing.perRow().add(node);
+      cells.put(
+          node,
+          () -> held != null ? held.apply(node.type()) : Cell.until(deepest.counter(), owner));
+    }
+  }
+
+  Level level(@Nullable Function<RelDataType, Cell> held) {
+    levels.add(new Level(levels.size(), owner.field("rowNumber", long.class), held));
+    return Util.last(levels);
+  }
+
+  Expr leaf(RelDataType type, Level level, Function<Block, Value> reader) {
+    Expr leaf = graph.column(type);
+    leaves.put(leaf, level);
+    readers.put(leaf, reader);
+    return leaf;
+  }
+
+  /** Returns a leaf that is NULL on a padded row, and otherwise {@code column}. */
+  Expr orNull(Expr column, Expression isPresent, Level level) {
+    RelDataType type = translator.types().enforceTypeWithNullability(column.type(), true);
+    return leaf(
+        type,
+        level,
+        block -> {
+          ParameterExpression value = block.variable("padded", objectType(type));
+          block.when(
+              isPresent,
+              present -> present.assign(value, compiler().value(column, present).as(value.type)));
+          return Value.of(block.let("value", value));
+        });
+  }
+
+  /** A struct may be an array, a list or a user's object. */
+  Type objectType(RelDataType type) {
+    return type.isStruct() ? Object.class : Primitive.box(translator.notNullJavaType(type));
+  }
+
+  /** Notes that an input holds a leaf as the very object that an output row would. */
+  void holdsObject(Expr leaf, Supplier<Expression> object) {
+    unconverted.put(leaf, object);
+  }
+
+  @Nullable Expression unconverted(Expr column) {
+    Supplier<Expression> object = unconverted.get(column);
+    return object == null ? null : object.get();
+  }
+
+  /** Returns the compiler. Call it once all operators have joined the loop. */
+  ExprCompiler compiler() {
+    if (compiler == null) {
+      compiler = new ExprCompiler(owner, translator, graph, this, sharing);
+    }
+    return compiler;
+  }
+
+  /** Adds the code that tests a condition or a gate, which may be absent. */
+  Expression test(@Nullable Expr condition, Block block) {
+    return condition == null
+        ? Value.TRUE
+        : compiler().inScope(() -> compiler().test(condition, block));
+  }
+
+  /** Returns a call that moves to the next row that passes, and says whether there is one. */
+  Expression next(Rows rows) {
+    return rows.condition() == null
+        ? rows.cursor().advance()
+        : owner.function(
+            "nextPassing",
+            List.of(),
+            body -> {
+              Expression passes =
+                  owner.function("passes", List.of(), block -> test(rows.condition(), block));
+              body.loop(
+                  rows.cursor().advance(),
+                  row -> row.when(passes, passed -> passed.returns(Value.TRUE)));
+              return Value.FALSE;
+            });
+  }
+
+  /**
+   * Adds the code that counts a row, and now and then asks whether the statement has been
+   * cancelled.
+   */
+  static void count(Level level, Block block) {
+    block.increment(level.counter());
+    block.when(
+        Expressions.equal(
+            Expressions.and(level.counter(), Expressions.constant(POLL_MASK)),
+            Expressions.constant(0L)),
+        due -> due.run(call("poll")));
+  }
+
+  /** Returns a call of a method of {@link Loop}. */
+  static Expression call(String method, Expression... arguments) {
+    return Expressions.call(SELF, method, arguments);
+  }
+
+  /** Returns the expression that makes the loop. */
+  Expression instantiate(Class<? extends Loop> base, Rows rows, int lanes) {
+    owner.override("open", void.class, List.of(), body -> body.run(rows.cursor().open()));
+    // Calcite's functions keep their parsed patterns in objects that it expects to be made once.
+    return owner
+        .instantiate(base, DataContext.ROOT, Expressions.constant(lanes))
+        .accept(ClassDeclarationFinder.create());
+  }
+
+  @Override
+  public List<ParameterExpression> parameters() {
+    return List.of();
+  }
+
+  @Override
+  public Value read(Expr column, Block block) {
+    return requireNonNull(readers.get(column)).apply(block);
+  }
+
+  /** What the compiler shares of its own accord lasts for no more than the row that it is in. */
+  @Override
+  public Cell cell(Expr expr) {
+    Supplier<Cell> known = cells.get(expr);
+    return known != null
+        ? known.get()
+        : Cell.until(
+            Expr.postOrder(List.of(expr)).stream()
+                .map(leaves::get)
+                .filter(Objects::nonNull)
+                .max(Comparator.comparingInt(Level::depth))
+                .filter(level -> expr.isStable())
+                .map(Level::counter)
+                .orElseGet(this::anyRow),
+            owner);
+  }
+
+  /** Returns a number that grows whenever any level moves on. */
+  private Expression anyRow() {
+    return levels.stream().map(Level::counter).reduce(Expressions::add).orElseThrow();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.whittle.rules;
+
+import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.nested.NestedFields;
+import dev.whittle.rules.program.Phase;
+import dev.whittle.rules.program.RuleChoice;
+import dev.whittle.rules.program.WhittleRule;
+import dev.whittle.rules.reuse.OpenScans;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.rel.RelNode;
+import org.apiguardian.api.API;
+
+/**
+ * Runs the rules of a choice, phase by phase. A host with steps of its own puts these among them.
+ */
+@API(status = API.Status.INTERNAL)
+public record Phases(RuleChoice choice) {
+  /** One phase may give an earlier one work, as when sharing adds a Project that takes leaves. */
+  private static final int MAX_ROUNDS = 4;
+
+  /** Runs all phases in order, again and again until the plan stays the same. */
+  RelNode run(RelNode plan) {
+    OpenScans scans = new OpenScans(choice);
+    RelNode open = scans.open(plan);
+    RelNode result = open;
+    RelNode before = null;
+    for (int round = 0; round < MAX_ROUNDS && !result.equals(before); round++) {
+      before = result;
+      for (Phase phase : Phase.values()) {
+        result = run(phase, result);
+      }
+    }
+    return result.equals(open) ? plan : scans.close(result);
+  }
+
+  /** Runs the rules of one phase until none fires. Returns {@code plan} itself if none does. */
+  public RelNode run(Phase phase, RelNode plan) {
+    RelOptPlanner planner = plan.getCluster().getPlanner();
+    List<WhittleRule> rules =
+        WhittleRules.of(choice, phase)
+            .filter(rule -> choice.has(rule.config.needs(), planner, plan.getConvention()))
+            .collect(Collectors.toList());
+    // Where calls are marked, stacking would only look at each operator a second time.
+    if (plan.getConvention() == Convention.NONE && rules.contains(WhittleRules.CALC_MARK)) {
+      rules.remove(WhittleRules.CALC_STACK);
+    }
+    return phase == Phase.NESTED_FIELDS
+        ? NestedFields.prune(plan, rules)
+        : Passes.together(rules, plan);
+  }
+}

@@ -156,7 +156,17 @@
         <dependency>
           <groupId>io.trino.tpch</groupId>
           <artifactId>tpch</artifactId>
-          <version>1.2</version>
+                    <version>1.2</version>
+        </dependency>
+        <dependency>
+          <groupId>io.trino.tpcds</groupId>
+          <artifactId>tpcds</artifactId>
+          <version>1.4</version>
+        </dependency>
+        <dependency>
+          <groupId>net.hydromatic</groupId>
+          <artifactId>tpcds</artifactId>
+          <version>0.4</version>
         </dependency>
       </dependencies>
       <build>

@@ -2,9 +2,11 @@ package dev.whittle.rex;
 
 import com.google.common.collect.ImmutableList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.type.RelDataType;
@@ -117,6 +119,14 @@ public final class Expr {
     return depth;
   }
 
+  /** Returns whether this is computed from some values, and from no other column. */
+  public boolean readsOnly(List<Expr> values) {
+    return !isConstant()
+        && !pinned
+        && postOrder(List.of(this), values::contains).stream()
+            .allMatch(node -> values.contains(node) || !(node.template instanceof RexInputRef));
+  }
+
   /** Returns the terms of nested ANDs, in the order in which they run. */
   public List<Expr> conjuncts() {
     Set<Expr> seen = new LinkedHashSet<>();
@@ -150,6 +160,15 @@ public final class Expr {
       }
     }
     order.add(expr);
+  }
+
+  /** Returns how many nodes some expressions have as trees. */
+  public static double treeSize(List<Expr> roots) {
+    Map<Expr, Double> sizes = new HashMap<>();
+    for (Expr expr : postOrder(roots)) {
+      sizes.put(expr, 1 + expr.operands.stream().mapToDouble(e -> sizes.getOrDefault(e, 0d)).sum());
+    }
+    return roots.stream().mapToDouble(root -> sizes.getOrDefault(root, 0d)).sum();
   }
 
   /** Suggests a name for a column that holds this value. */

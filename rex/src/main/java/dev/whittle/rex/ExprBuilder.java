@@ -8,6 +8,7 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -64,6 +65,27 @@ public final class ExprBuilder {
     return SqlTypeUtil.isExactNumeric(type) && type.getSqlTypeName().name().startsWith("U")
         ? RexTrees.cast(type, rexBuilder.makeExactLiteral(BigDecimal.ZERO), rexBuilder)
         : rexBuilder.makeZeroLiteral(type);
+  }
+
+  /**
+   * Casts a value unless it has the type. A cast that only changes nullability is taken off first.
+   */
+  public Expr cast(Expr value, RelDataType type) {
+    if (value.type().equals(type)) {
+      return value;
+    }
+    return value.kind() == SqlKind.CAST
+            && SqlTypeUtil.equalSansNullability(
+                rexBuilder.getTypeFactory(), value.type(), value.operands().get(0).type())
+        ? cast(value.operands().get(0), type)
+        : call(type, SqlStdOperatorTable.CAST, List.of(value));
+  }
+
+  /** Casts the first of some values to the types of a row. */
+  public List<Expr> cast(List<Expr> values, RelDataType row) {
+    return row.getFieldList().stream()
+        .map(field -> cast(values.get(field.getIndex()), field.getType()))
+        .toList();
   }
 
   public Expr constant(RexNode node) {

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexCorrelVariable;
@@ -84,11 +85,24 @@ public final class ExprGraph {
    * @return what each node has become
    */
   public Map<Expr, Expr> replace(List<Expr> roots, Map<Expr, Expr> replacements) {
+    return replace(roots, replacements, UnaryOperator.identity());
+  }
+
+  /** Rewrites each node under {@code roots} after its operands. */
+  public List<Expr> transform(List<Expr> roots, UnaryOperator<Expr> rewrite) {
+    return roots.stream().map(replace(roots, Map.of(), rewrite)::get).toList();
+  }
+
+  private Map<Expr, Expr> replace(
+      List<Expr> roots, Map<Expr, Expr> replacements, UnaryOperator<Expr> rewrite) {
     Map<Expr, Expr> result = new HashMap<>(replacements);
     for (Expr expr : Expr.postOrder(roots, replacements::containsKey)) {
       if (!result.containsKey(expr)) {
         List<Expr> operands = expr.operands().stream().map(result::get).toList();
-        result.put(expr, operands.equals(expr.operands()) ? expr : copy(expr.template(), operands));
+        result.put(
+            expr,
+            rewrite.apply(
+                operands.equals(expr.operands()) ? expr : copy(expr.template(), operands)));
       }
     }
     return result;

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.SqlCollation;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -55,6 +56,18 @@ public record Mutation(
         && !SqlTypeUtil.isInterval(type)
         && !SqlTypeUtil.isNull(type)
         && type.getSqlTypeName() != SqlTypeName.SYMBOL;
+  }
+
+  /**
+   * Returns whether equal values of a type are the same. Fractions and collated texts may differ.
+   */
+  public static boolean isExact(RelDataType type) {
+    SqlCollation collation = type.getCollation();
+    return SqlTypeUtil.isIntType(type)
+        || SqlTypeUtil.isDatetime(type)
+        || SqlTypeUtil.isBoolean(type)
+        || (SqlTypeUtil.isCharacter(type)
+            && (collation == null || collation.getCollator() == null));
   }
 
   /** Returns whether {@code call} is known to change its first operand. */

@@ -4,9 +4,11 @@ import com.google.common.collect.ImmutableList;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -41,7 +43,8 @@ public final class ReusePolicy {
           Mutation.CALCITE,
           Costs::isSmall,
           List.of(
-              new JsonFamily(/* hasDecimals= */ false), new RegexFamily(/* takesGroup= */ false)));
+              new JsonFamily(/* hasDecimals= */ false), new RegexFamily(/* takesGroup= */ false)),
+          Map.of());
 
   /** No call is free, so that a large enough expression is always shared. */
   private static final double MIN_COST = 0.1;
@@ -52,6 +55,7 @@ public final class ReusePolicy {
   private final Mutation mutation;
   private final Predicate<RelDataType> holdable;
   private final List<CallFamily> families;
+  private final Map<String, Double> named;
 
   private ReusePolicy(
       ToDoubleFunction<RexCall> costs,
@@ -59,7 +63,9 @@ public final class ReusePolicy {
       Predicate<Expr> keepable,
       Mutation mutation,
       Predicate<RelDataType> holdable,
-      List<CallFamily> families) {
+      List<CallFamily> families,
+      Map<String, Double> named) {
+    this.named = named;
     this.families = families;
     this.costs = costs;
     this.controlFlow = controlFlow;
@@ -73,7 +79,19 @@ public final class ReusePolicy {
    * should look only at the operator and at types.
    */
   public ReusePolicy withCosts(ToDoubleFunction<RexCall> costs) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families, named);
+  }
+
+  /**
+   * Returns a policy with the costs of some functions, by their names in any case. To name a
+   * function is also to say that it never fails. So a test of it may run before a costlier one, on
+   * rows that the other would have dropped.
+   */
+  public ReusePolicy withFunctionCosts(Map<String, ? extends Number> byName) {
+    Map<String, Double> all = new HashMap<>(named);
+    byName.forEach((name, cost) -> all.put(name.toUpperCase(Locale.ROOT), cost.doubleValue()));
+    return new ReusePolicy(
+        costs, controlFlow, keepable, mutation, holdable, families, Map.copyOf(all));
   }
 
   /** Returns a policy in which only the first operand of {@code operator} is sure to run. */
@@ -89,13 +107,13 @@ public final class ReusePolicy {
    */
   @API(status = API.Status.INTERNAL)
   public ReusePolicy withControlFlow(Function<SqlOperator, @Nullable SqlKind> controlFlow) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families, named);
   }
 
   /** Returns a policy for a host that cannot put every value in a column and read it back. */
   @API(status = API.Status.INTERNAL)
   public ReusePolicy withKeepable(Predicate<Expr> keepable) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families, named);
   }
 
   /**
@@ -110,7 +128,7 @@ public final class ReusePolicy {
   /** Returns a policy for a host whose values change in other ways than in Calcite. */
   @API(status = API.Status.INTERNAL)
   public ReusePolicy withMutation(Mutation mutation) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families, named);
   }
 
   /**
@@ -118,7 +136,7 @@ public final class ReusePolicy {
    * default they are those of a fixed size, and text or binary declared as at most 256 long.
    */
   public ReusePolicy withHoldableTypes(Predicate<RelDataType> holdable) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families);
+    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, families, named);
   }
 
   /**
@@ -134,7 +152,8 @@ public final class ReusePolicy {
    * none.
    */
   public ReusePolicy withFamilies(List<CallFamily> families) {
-    return new ReusePolicy(costs, controlFlow, keepable, mutation, holdable, List.copyOf(families));
+    return new ReusePolicy(
+        costs, controlFlow, keepable, mutation, holdable, List.copyOf(families), named);
   }
 
   List<CallFamily> families() {
@@ -180,7 +199,19 @@ public final class ReusePolicy {
 
   /** Returns the cost of one call, without its operands. */
   public double cost(RexCall call) {
-    return costs.applyAsDouble(call);
+    Double stated = named.isEmpty() ? null : named.get(name(call.getOperator()));
+    return stated != null ? stated : costs.applyAsDouble(call);
+  }
+
+  /** Returns whether a test may run on rows that those before it would have dropped. */
+  boolean mayRunEarly(Expr test) {
+    return Expr.postOrder(List.of(test)).stream()
+        .allMatch(
+            node ->
+                node.isHarmlessStep()
+                    || (node.isStable()
+                        && node.template() instanceof RexCall call
+                        && named.containsKey(name(call.getOperator()))));
   }
 
   /** Returns whether one call, without its operands, is worth sharing. */

@@ -1,16 +1,22 @@
 package dev.whittle.rules;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.NestedFields;
 import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.reuse.OpenScans;
+import dev.whittle.rules.volcano.CallCosts;
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
 import org.apiguardian.api.API;
 
 /**
@@ -41,14 +47,51 @@ public record Phases(RuleChoice choice) {
     RelOptPlanner planner = plan.getCluster().getPlanner();
     List<WhittleRule> rules =
         WhittleRules.of(choice, phase)
-            .filter(rule -> choice.has(rule.config.needs(), planner, plan.getConvention()))
+            .filter(
+                rule ->
+                    choice.has(rule.config.needs(), planner, plan.getConvention())
+                        && rule.mayHaveWork(plan))
             .collect(Collectors.toList());
     // Where calls are marked, stacking would only look at each operator a second time.
     if (plan.getConvention() == Convention.NONE && rules.contains(WhittleRules.CALC_MARK)) {
       rules.remove(WhittleRules.CALC_STACK);
     }
-    return phase == Phase.NESTED_FIELDS
-        ? NestedFields.prune(plan, rules)
-        : Passes.together(rules, plan);
+    if (phase == Phase.NESTED_FIELDS) {
+      return NestedFields.prune(plan, rules);
+    }
+    RelNode result = Passes.together(rules, plan);
+    if (rules.contains(WhittleRules.CALC_STACK)
+        && !result.equals(plan)
+        && !choice.operators().skipsOperands()
+        && addsCalls(plan, result)) {
+      Decisions.declined(
+          WhittleRules.CALC_STACK,
+          plan,
+          () -> "not shared: a call that runs once in one condition would stand in two operators");
+      return plan;
+    }
+    return result;
+  }
+
+  /**
+   * Calcite's generated code runs the equal calls of a condition once, guarded or not. Where a
+   * stack parts such calls and cannot share them, it adds work.
+   */
+  private boolean addsCalls(RelNode before, RelNode after) {
+    Multiset<String> was = sites(before);
+    Multiset<String> is = sites(after);
+    return was.elementSet().stream().anyMatch(function -> is.count(function) > was.count(function));
+  }
+
+  private Multiset<String> sites(RelNode plan) {
+    Multiset<String> sites = HashMultiset.create();
+    for (RelNode rel : Plans.all(plan)) {
+      CallCosts.costlyCalls(rel, choice.policy())
+          .forEach(
+              (call, uses) ->
+                  sites.add(
+                      call.getOperator().getName(), rel instanceof Calc ? Math.min(uses, 2) : 1));
+    }
+    return sites;
   }
 }

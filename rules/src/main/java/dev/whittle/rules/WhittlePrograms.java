@@ -53,7 +53,8 @@ public final class WhittlePrograms {
 
   /** Returns the program for engines that run Whittle's marks, Expand and Java functions. */
   public static Program marked(ReusePolicy policy) {
-    Set<Capability> all = EnumSet.complementOf(EnumSet.of(Capability.SHARED_PLAN));
+    Set<Capability> all =
+        EnumSet.complementOf(EnumSet.of(Capability.SHARED_PLAN, Capability.WINDOWS));
     return of(
         RuleChoice.DEFAULT.withPolicy(policy).withCapabilities(all.toArray(Capability[]::new)));
   }

@@ -6,18 +6,28 @@ import static dev.whittle.rules.program.Capability.JAVA_FUNCTIONS;
 import static dev.whittle.rules.program.Capability.MARKED_CALC;
 import static dev.whittle.rules.program.Capability.MARKED_MATCH;
 import static dev.whittle.rules.program.Capability.SHARED_PLAN;
+import static dev.whittle.rules.program.Phase.CALL_LESS;
 import static dev.whittle.rules.program.Phase.EXPAND_AGGREGATES;
 import static dev.whittle.rules.program.Phase.GUARD_JOIN_KEYS;
 import static dev.whittle.rules.program.Phase.NESTED_FIELDS;
 import static dev.whittle.rules.program.Phase.NESTED_SCANS;
+import static dev.whittle.rules.program.Phase.READ_ONCE;
 import static dev.whittle.rules.program.Phase.ROW_PATTERNS;
 import static dev.whittle.rules.program.Phase.SHARE_CALLS;
 import static dev.whittle.rules.program.Phase.SHARE_SUB_PLANS;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
+import dev.whittle.rules.defer.CheapTestsFirstRule;
+import dev.whittle.rules.defer.DeferCallRule;
+import dev.whittle.rules.defer.GroupCallRule;
 import dev.whittle.rules.expand.AggregateExpandRule;
 import dev.whittle.rules.expand.ExpandHoistRule;
+import dev.whittle.rules.fuse.JoinFusionRule;
+import dev.whittle.rules.fuse.RollupFusionRule;
+import dev.whittle.rules.fuse.UnionFactorRule;
+import dev.whittle.rules.fuse.UnionFusionRule;
+import dev.whittle.rules.fuse.WindowFusionRule;
 import dev.whittle.rules.match.FilterMatchTransposeRule;
 import dev.whittle.rules.match.MatchCurrentRowRule;
 import dev.whittle.rules.match.MatchLazyRule;
@@ -25,6 +35,7 @@ import dev.whittle.rules.match.MatchLeavesRule;
 import dev.whittle.rules.match.MatchPruneRule;
 import dev.whittle.rules.nested.NestedTransposeRule;
 import dev.whittle.rules.nested.RowFoldRule;
+import dev.whittle.rules.program.Capability;
 import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.program.RuleConfig;
@@ -83,6 +94,23 @@ public final class WhittleRules {
   /** Has a DEFINE read a costly value that the input of the Match has computed. */
   public static final MatchCarryRule MATCH_CARRY = add(ROW_PATTERNS, MatchCarryRule.Config.DEFAULT);
 
+  /** Computes the arms of a union that read the same input in one pass. */
+  public static final UnionFusionRule UNION_FUSION = add(READ_ONCE, UnionFusionRule.Config.DEFAULT);
+
+  /** Turns a rollup that is written as a union into grouping sets. */
+  public static final RollupFusionRule ROLLUP_FUSION =
+      add(READ_ONCE, RollupFusionRule.Config.DEFAULT);
+
+  /** Joins a computed table once with a whole union, where each arm joins it in the same way. */
+  public static final UnionFactorRule UNION_FACTOR = add(READ_ONCE, UnionFactorRule.Config.DEFAULT);
+
+  /** Computes aggregates of the same input in one pass, if a join pairs their groups. */
+  public static final JoinFusionRule JOIN_FUSION = add(READ_ONCE, JoinFusionRule.Config.DEFAULT);
+
+  /** Computes the total of some groups in a window over them. */
+  public static final WindowFusionRule WINDOW_FUSION =
+      add(READ_ONCE, WindowFusionRule.Config.DEFAULT.withNeeds(Capability.WINDOWS));
+
   /** Replaces a field of a just-built ROW with its operand. */
   public static final RowFoldRule ROW_FOLD = add(NESTED_FIELDS, RowFoldRule.Config.DEFAULT);
 
@@ -132,6 +160,16 @@ public final class WhittleRules {
 
   /** Offers a {@link NestedTable} the paths that a plan reads. */
   public static final NestedScanRule NESTED_SCAN = add(NESTED_SCANS, NestedScanRule.Config.DEFAULT);
+
+  /** Computes a costly function of the group keys once a group. */
+  public static final GroupCallRule GROUP_CALLS = add(CALL_LESS, GroupCallRule.Config.DEFAULT);
+
+  /** Computes a costly column after an operator that only drops rows. */
+  public static final DeferCallRule DEFER_CALLS = add(CALL_LESS, DeferCallRule.Config.DEFAULT);
+
+  /** Runs the cheap operands of an AND or an OR before the costly ones. */
+  public static final CheapTestsFirstRule CHEAP_TESTS_FIRST =
+      add(CALL_LESS, CheapTestsFirstRule.Config.DEFAULT);
 
   /** Takes the values of a JSON text below a join or a sort. It is off, as it may add calls. */
   public static final JsonLeavesRule JSON_LEAVES =

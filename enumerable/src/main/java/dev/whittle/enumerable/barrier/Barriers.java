@@ -9,9 +9,7 @@ import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.reuse.MarkedCalc;
 import dev.whittle.rules.reuse.SubPlans;
 import dev.whittle.rules.walk.Plans;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexCall;
 
@@ -51,14 +49,7 @@ public final class Barriers {
   }
 
   private static boolean isHugeAsTree(RelNode rel) {
-    if (!(rel instanceof MarkedCalc)) {
-      return false;
-    }
-    Map<Expr, Double> sizes = new HashMap<>();
-    for (Expr expr : Expr.postOrder(Layer.read(new ExprGraph(), rel).roots())) {
-      sizes.put(
-          expr, 1 + expr.operands().stream().mapToDouble(e -> sizes.getOrDefault(e, 0d)).sum());
-    }
-    return sizes.values().stream().anyMatch(size -> size > MAX_TREE_SIZE);
+    return rel instanceof MarkedCalc
+        && Expr.treeSize(Layer.read(new ExprGraph(), rel).roots()) > MAX_TREE_SIZE;
   }
 }

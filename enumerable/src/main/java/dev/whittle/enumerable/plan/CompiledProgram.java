@@ -16,6 +16,7 @@ import dev.whittle.enumerable.workaround.StructKeys;
 import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.rules.Phases;
 import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.nested.CorrelatedLeaves;
 import dev.whittle.rules.program.Capability;
@@ -32,6 +33,7 @@ import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptLattice;
 import org.apache.calcite.plan.RelOptMaterialization;
 import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelCollationTraitDef;
@@ -40,6 +42,7 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
+import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.tools.Programs;
 
@@ -47,6 +50,12 @@ import org.apache.calcite.tools.Programs;
 public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimits held)
     implements Program {
   private static final RelMetadataProvider METADATA = DefaultRelMetadataProvider.INSTANCE;
+
+  private static final List<RelOptRule> PUSH_FILTERS =
+      List.of(
+          CoreRules.FILTER_INTO_JOIN,
+          CoreRules.JOIN_CONDITION_PUSH,
+          CoreRules.FILTER_PROJECT_TRANSPOSE);
 
   /** Creates the program with the default limits. */
   public CompiledProgram(RuleChoice choice) {
@@ -73,8 +82,10 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
         Step.of("trim columns", Trimmer::run),
         Step.of("guard join keys", plan -> logical.run(Phase.GUARD_JOIN_KEYS, plan)),
         Step.of("row patterns", plan -> Matches.optimize(plan, logical)),
+        Step.of("read once", plan -> readOnce(plan, logical)),
         Step.of("nested fields", plan -> Pruning.prune(plan, logical)),
         Step.of("nested scans", plan -> logical.run(Phase.NESTED_SCANS, plan)),
+        Step.of("call less", plan -> callLess(plan, logical)),
         Step.of("struct keys", StructKeys::mend),
         new Step("plan by cost", new CostBasedPlanning(choice, limits)),
         new Step("open barriers", openBarriers()),
@@ -125,6 +136,31 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
                     || rel instanceof EnumerableFilter);
   }
 
+  /**
+   * Fusion must see each side's filters. It puts new logic around calls, and leaves columns that
+   * nothing reads.
+   */
+  private static RelNode readOnce(RelNode plan, Phases logical) {
+    if (!WhittleRules.JOIN_FUSION.mayHaveWork(plan)) {
+      return plan;
+    }
+    RelNode pushed = Passes.together(PUSH_FILTERS, plan);
+    RelNode fused = logical.run(Phase.READ_ONCE, pushed);
+    return fused.equals(pushed) ? plan : Trimmer.run(Barriers.raise(fused));
+  }
+
+  private static RelNode callLess(RelNode plan, Phases logical) {
+    if (!WhittleRules.DEFER_CALLS.mayHaveWork(plan)) {
+      return plan;
+    }
+    // The order of tests is settled last, once Calcite's rules have brought them together.
+    Phases early =
+        new Phases(logical.choice().without(List.of(WhittleRules.CHEAP_TESTS_FIRST.toString())));
+    RelNode pushed = Passes.together(List.of(CoreRules.FILTER_INTO_JOIN), plan);
+    RelNode later = early.run(Phase.CALL_LESS, pushed);
+    return later.equals(pushed) ? plan : Barriers.raise(later);
+  }
+
   /** With marks off, Calcite merges and compiles the Calcs. */
   private Program openBarriers() {
     return choice.isEnabled(WhittleRules.CALC_MARK)
@@ -144,6 +180,16 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
     @Override
     public boolean keepsColumns(RelNode operator) {
       return operator instanceof Sort || operator instanceof EnumerableLimit;
+    }
+
+    @Override
+    public boolean skipsOperands() {
+      return true;
+    }
+
+    @Override
+    public boolean keepsGuardsOfArguments() {
+      return true;
     }
 
     @Override

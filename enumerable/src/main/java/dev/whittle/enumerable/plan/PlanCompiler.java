@@ -81,7 +81,8 @@ final class PlanCompiler {
         Plans.bottomUp(
             SubPlans.unpinSingles(plan), rel -> isCalc(rel) ? calc(rel) : Barrier.strip(rel));
     RelNode implemented =
-        Plans.bottomUp(marks ? carry(calcs) : calcs, rel -> shareSteps(implementTop(rel)));
+        Plans.bottomUp(
+            marks ? carry(orderTests(calcs)) : calcs, rel -> shareSteps(implementTop(rel)));
     if (report(implemented)) {
       // A compiled Calc derives its marks from its expressions, so there is no plan without them.
       Passes.fired(WhittleRules.CALC_MARK, implemented, implemented);
@@ -112,6 +113,12 @@ final class PlanCompiler {
             rel instanceof SharedPlan place
                 ? new CompiledSharedPlan(place.getInput(), place.key())
                 : rel);
+  }
+
+  private RelNode orderTests(RelNode plan) {
+    return rules.isEnabled(WhittleRules.CHEAP_TESTS_FIRST)
+        ? Passes.together(List.of(rules.configure(WhittleRules.CHEAP_TESTS_FIRST)), plan)
+        : plan;
   }
 
   private RelNode shareSteps(RelNode rel) {

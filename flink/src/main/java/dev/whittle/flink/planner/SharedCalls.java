@@ -2,10 +2,7 @@ package dev.whittle.flink.planner;
 
 import dev.whittle.flink.planner.nodes.Nodes;
 import dev.whittle.rex.ReusePolicy;
-import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
-import dev.whittle.rules.host.HostOperators;
-import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
@@ -35,15 +32,6 @@ import org.apache.flink.table.planner.plan.trait.FlinkRelDistributionTraitDef;
  * two RAND() calls that its program holds as one still run twice.
  */
 final class SharedCalls {
-  private static final RuleChoice TREES =
-      RuleChoice.DEFAULT.withOperators(
-          new HostOperators() {
-            @Override
-            public boolean repeatsEqualCalls() {
-              return true;
-            }
-          });
-
   private final Calc calc;
   private final RexBuilder rex;
 
@@ -123,8 +111,7 @@ final class SharedCalls {
 
   private static List<Level> levels(RelNode trees, ReusePolicy policy) {
     return Level.read(
-        Passes.together(
-            List.of(TREES.withPolicy(policy).configure(WhittleRules.CALC_STACK)), trees));
+        Passes.together(List.of(CalcStackRule.Config.DEFAULT.withPolicy(policy).toRule()), trees));
   }
 
   private boolean isHashed() {

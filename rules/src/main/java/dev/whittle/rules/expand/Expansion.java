@@ -18,7 +18,6 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -118,13 +117,9 @@ final class Expansion {
 
   /** Returns a function that picks one branch's result out of the others' NULLs or zeros. */
   private static SqlAggFunction handOn(Measure measure) {
-    if (Measure.isZeroWhenEmpty(measure.function())) {
-      return SqlStdOperatorTable.SUM0;
-    }
-    // Calcite's MIN starts from the largest finite number, and so loses infinity.
-    return SqlTypeUtil.isApproximateNumeric(measure.args().get(0).type())
-        ? SqlStdOperatorTable.SUM
-        : SqlStdOperatorTable.MIN;
+    return Measure.isZeroWhenEmpty(measure.function())
+        ? SqlStdOperatorTable.SUM0
+        : Measure.pickerOf(measure.args().get(0).type());
   }
 
   private Call place(Measure measure) {

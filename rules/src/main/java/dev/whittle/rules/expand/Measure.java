@@ -7,17 +7,21 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate call whose arguments are expressions. They may run only where the filter is TRUE.
  */
-record Measure(SqlAggFunction function, boolean distinct, List<Expr> args, @Nullable Expr filter) {
+@API(status = API.Status.INTERNAL)
+public record Measure(
+    SqlAggFunction function, boolean distinct, List<Expr> args, @Nullable Expr filter) {
   private static final Set<SqlKind> ZERO_WHEN_EMPTY =
       Set.of(SqlKind.COUNT, SqlKind.SUM0, SqlKind.REGR_COUNT);
 
@@ -36,8 +40,16 @@ record Measure(SqlAggFunction function, boolean distinct, List<Expr> args, @Null
           SqlKind.BIT_XOR);
 
   /** Returns whether we know that a function skips NULLs, and what it gives for no rows. */
-  static boolean isKnown(SqlAggFunction function) {
+  public static boolean isKnown(SqlAggFunction function) {
     return isZeroWhenEmpty(function) || NULL_WHEN_EMPTY.contains(function.getKind());
+  }
+
+  /** Returns a function that picks one value out of NULLs. */
+  public static SqlAggFunction pickerOf(RelDataType type) {
+    // Calcite's MIN starts from the largest finite number, and so loses infinity.
+    return SqlTypeUtil.isApproximateNumeric(type)
+        ? SqlStdOperatorTable.SUM
+        : SqlStdOperatorTable.MIN;
   }
 
   static boolean isZeroWhenEmpty(SqlAggFunction function) {
@@ -45,7 +57,7 @@ record Measure(SqlAggFunction function, boolean distinct, List<Expr> args, @Null
   }
 
   /** Returns whether a call's value depends only on the grouping set. */
-  static boolean isGrouping(AggregateCall call) {
+  public static boolean isGrouping(AggregateCall call) {
     SqlKind kind = call.getAggregation().getKind();
     return kind == SqlKind.GROUPING || kind == SqlKind.GROUP_ID;
   }

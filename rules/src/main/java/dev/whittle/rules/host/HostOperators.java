@@ -47,8 +47,30 @@ public interface HostOperators {
     return operator instanceof Sort || operator instanceof Exchange;
   }
 
-  /** Returns whether equal calls in one condition each run. Calcite's generator runs them once. */
-  default boolean repeatsEqualCalls() {
+  /**
+   * Returns the columns by which an operator drops rows, or null if it drops none or does more. Its
+   * row must begin with that of its one input, whatever columns that has.
+   */
+  default @Nullable ImmutableBitSet dropsRowsBy(RelNode operator) {
+    return operator instanceof Sort sort && (sort.fetch != null || sort.offset != null)
+        ? ImmutableBitSet.of(sort.getCollation().getKeys())
+        : keepsColumns(operator) && !(operator instanceof Sort || operator instanceof Exchange)
+            ? ImmutableBitSet.of()
+            : null;
+  }
+
+  /**
+   * Returns whether AND and OR stop at the operand that decides. Calcite's generated code does not.
+   */
+  default boolean skipsOperands() {
+    return false;
+  }
+
+  /**
+   * Returns whether {@code f} in {@code SUM(CASE WHEN p THEN f(x) END)} runs only where {@code p}
+   * holds. Calcite's {@code AGGREGATE_CASE_TO_FILTER} makes it run on every row.
+   */
+  default boolean keepsGuardsOfArguments() {
     return false;
   }
 

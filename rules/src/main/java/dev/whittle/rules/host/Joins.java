@@ -1,10 +1,12 @@
 package dev.whittle.rules.host;
 
+import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apiguardian.api.API;
@@ -36,6 +38,10 @@ public final class Joins {
     return input == 0
         ? join.getJoinType().generatesNullsOnLeft()
         : join.getJoinType().generatesNullsOnRight();
+  }
+
+  public static Join inner(RelNode left, RelNode right, RexNode condition) {
+    return LogicalJoin.create(left, right, List.of(), condition, Set.of(), JoinRelType.INNER);
   }
 
   /** Copies a join with another condition. */

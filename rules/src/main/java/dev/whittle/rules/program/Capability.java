@@ -4,10 +4,13 @@ import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.convert.ConverterRule;
+import org.apache.calcite.rel.core.Window;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +37,12 @@ public enum Capability {
    */
   JAVA_FUNCTIONS,
   /** A {@code SharedPlan}. A converter rule proves it. */
-  SHARED_PLAN;
+  SHARED_PLAN,
+  /**
+   * A window call, which is Calcite's own, but which not every engine runs. A converter rule proves
+   * it.
+   */
+  WINDOWS;
 
   private static final Set<String> JAVA_CONVENTIONS = Set.of("ENUMERABLE", "BINDABLE");
 
@@ -49,16 +57,29 @@ public enum Capability {
   /** Returns whether a planner has a rule that implements this capability's operator as such. */
   @API(status = API.Status.INTERNAL)
   public boolean hasConverter(RelOptPlanner planner) {
+    return converters(planner).findAny().isPresent();
+  }
+
+  private Stream<RelOptRule> converters(RelOptPlanner planner) {
     return planner.getRules().stream()
-        .filter(ConverterRule.class::isInstance)
-        .map(rule -> rule.getOperand().getMatchedClass().getAnnotation(Needs.class))
-        .anyMatch(needs -> needs != null && needs.value() == this);
+        .filter(
+            rule ->
+                rule instanceof ConverterRule && isNeededBy(rule.getOperand().getMatchedClass()));
+  }
+
+  private boolean isNeededBy(Class<?> operator) {
+    Needs needs = operator.getAnnotation(Needs.class);
+    return needs != null
+        ? needs.value() == this
+        : this == WINDOWS && Window.class.isAssignableFrom(operator);
   }
 
   boolean isProven(RelOptPlanner planner, @Nullable Convention target) {
     // Frameworks gives every planner the enumerable rules, so those prove nothing.
     return this == JAVA_FUNCTIONS
         ? target != null && JAVA_CONVENTIONS.contains(target.getName())
-        : (this == MARKED_CALC && planner instanceof VolcanoPlanner) || hasConverter(planner);
+        : (this == MARKED_CALC && planner instanceof VolcanoPlanner)
+            || converters(planner)
+                .anyMatch(rule -> target == Convention.NONE || rule.getOutConvention() == target);
   }
 }

@@ -8,8 +8,10 @@ import org.apiguardian.api.API;
 public enum Phase {
   GUARD_JOIN_KEYS,
   ROW_PATTERNS,
+  READ_ONCE,
   NESTED_FIELDS,
   NESTED_SCANS,
+  CALL_LESS,
   JOIN_CALLS,
   SHARE_CALLS,
   EXPAND_AGGREGATES,

@@ -1,5 +1,6 @@
 package dev.whittle.rules.program;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.whittle.rex.ReusePolicy;
@@ -7,9 +8,11 @@ import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.volcano.PlannerRun;
+import dev.whittle.rules.walk.Plans;
 import java.util.function.Supplier;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.rules.TransformationRule;
@@ -30,6 +33,17 @@ public abstract class WhittleRule extends RelRule<RuleConfig<?>> implements Tran
   public final boolean matches(RelOptRuleCall call) {
     Capability needed = config.needs();
     return Operators.mayRewrite(call) && applies(call) && (needed == null || can(call, needed));
+  }
+
+  /** A quick test of a whole plan, which spares a program a pass over it. */
+  public boolean mayHaveWork(RelNode plan) {
+    return true;
+  }
+
+  /** Returns whether the match is the root of a {@code HepPlanner}, from where a rule sees all. */
+  protected static boolean isAtRoot(RelOptRuleCall call) {
+    return call.getPlanner() instanceof HepPlanner hep
+        && call.rel(0).equals(Plans.stripped(requireNonNull(hep.getRoot())));
   }
 
   /** A quick test, beyond the operands, of whether the rule may have work. */

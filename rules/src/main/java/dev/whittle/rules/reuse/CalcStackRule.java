@@ -70,8 +70,7 @@ public final class CalcStackRule extends WhittleRule {
     if (operators == null) {
       return;
     }
-    RelNode stack =
-        new Stacker(graph, policy, top, layer, operators).in(config.choice().operators()).stack();
+    RelNode stack = new Stacker(graph, policy, top, layer, operators).stack();
     if (stack == null) {
       decline(
           top,

@@ -9,6 +9,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 
 /** Row types and traits for operators that add columns to those they are given. */
@@ -44,6 +45,10 @@ final class Columns {
   /** Suggests a name for a column that holds one of a layer's values. */
   static String name(Expr value, Layer layer) {
     int index = layer.inputs().indexOf(value);
+    if (index < 0 && value.kind() == SqlKind.CASE && !value.operands().get(1).isComputed()) {
+      int guarded = layer.inputs().indexOf(value.operands().get(1));
+      return guarded < 0 ? "$if" : "$" + layer.inputNames().get(guarded).replace("$", "");
+    }
     return index < 0 ? value.columnName() : layer.inputNames().get(index);
   }
 }

@@ -142,15 +142,7 @@ public final class JsonLeavesRule extends WhittleRule {
     // A join may have made the columns nullable.
     List<Expr> columns = graph.columns(input.getRowType());
     List<Expr> projects = graph.rewrite(values, ExprGraph.pairs(old, columns));
-    List<String> names =
-        projects.stream()
-            .map(
-                value ->
-                    columns.contains(value)
-                        ? input.getRowType().getFieldNames().get(columns.indexOf(value))
-                        : value.columnName())
-            .toList();
-    return new Layer(input, columns, null, projects, Columns.rowType(like, projects, names))
+    return Layer.of(input, columns, null, projects)
         .write(like, Columns.traitsAbove(input, like), operators);
   }
 

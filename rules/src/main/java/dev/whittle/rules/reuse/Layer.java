@@ -13,11 +13,9 @@ import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.volcano.CallCosts;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelTraitSet;
@@ -26,7 +24,6 @@ import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLocalRef;
 import org.apache.calcite.rex.RexProgram;
 import org.apiguardian.api.API;
@@ -90,6 +87,16 @@ public record Layer(
         condition == null ? null : locals.get(condition.getIndex()),
         calc.getProgram().getProjectList().stream().map(ref -> locals.get(ref.getIndex())).toList(),
         calc.getRowType());
+  }
+
+  /** Returns a layer whose columns are named after their values. */
+  public static Layer of(
+      RelNode input, List<Expr> inputs, @Nullable Expr condition, List<Expr> projects) {
+    Layer names = new Layer(input, inputs, condition, projects, input.getRowType());
+    RelDataType row =
+        Columns.rowType(
+            input, projects, Lists.transform(projects, column -> Columns.name(column, names)));
+    return new Layer(input, inputs, condition, projects, row);
   }
 
   /** Returns the layer that does nothing to {@code rel}. */
@@ -183,31 +190,12 @@ public record Layer(
     return condition == null ? List.of() : condition.conjuncts();
   }
 
-  /**
-   * Returns whether the conjuncts can go to several operators. A call that one guards and a later
-   * one repeats would then run in both, where Calcite's code for one condition runs it once.
-   */
-  boolean canPartConjuncts(ReusePolicy policy) {
-    Set<Expr> certain = new HashSet<>();
-    Set<List<Object>> guarded = new HashSet<>();
-    for (Expr conjunct : conjuncts()) {
-      Set<List<Object>> own = new HashSet<>();
-      Set<Expr> nodes = Expr.postOrder(List.of(conjunct), certain::contains);
-      certain.addAll(policy.alwaysRun(List.of(conjunct)));
-      for (Expr node : nodes) {
-        if (node.template() instanceof RexCall call && policy.isCostly(call)) {
-          // Calcite takes non-deterministic calls for equal too, and those are never hoisted.
-          List<Object> text = List.of(call.getOperator(), node.operands());
-          if (guarded.contains(text)) {
-            return false;
-          } else if (!certain.contains(node) || !node.isStable()) {
-            own.add(text);
-          }
-        }
-      }
-      guarded.addAll(own);
-    }
-    return true;
+  /** Returns a short text for one of this layer's values. */
+  public String describe(Expr value) {
+    ExprGraph graph = new ExprGraph();
+    return graph
+        .read(RexWriter.over(inputs).write(value), graph.columns(input.getRowType()))
+        .describe(inputNames());
   }
 
   /** Returns the condition, if there is one, and then the columns. */
@@ -248,16 +236,15 @@ public record Layer(
     if (condition == null && kept.equals(inputs)) {
       return input;
     }
-    List<String> names = kept.stream().map(column -> Columns.name(column, this)).toList();
+
     RelTraitSet traits = like.getCluster().traitSetOf(Objects.requireNonNull(like.getConvention()));
-    return new Layer(input, inputs, condition, kept, Columns.rowType(like, kept, names))
-        .write(like, traits, Operators.logical());
+    return of(input, inputs, condition, kept).write(like, traits, Operators.logical());
   }
 
   /**
    * Makes a Calc of the same class as {@code like}, or else a Filter and a Project of the host's.
    */
-  RelNode write(RelNode like, RelTraitSet traits, Operators operators) {
+  public RelNode write(RelNode like, RelTraitSet traits, Operators operators) {
     if (like instanceof MarkedCalc calc) {
       if (like.getConvention() != Convention.NONE || !verdict(calc.policy()).isTree()) {
         return calc.copy(traits, input, program());
@@ -300,7 +287,11 @@ public record Layer(
 
   /** Returns this layer with the keys of {@code replacements} replaced. */
   public Layer replace(ExprGraph graph, Map<Expr, Expr> replacements) {
-    List<Expr> roots = graph.rewrite(roots(), replacements);
+    return withRoots(graph.rewrite(roots(), replacements));
+  }
+
+  /** Returns this layer with other {@link #roots}. */
+  public Layer withRoots(List<Expr> roots) {
     return new Layer(
         input,
         inputs,

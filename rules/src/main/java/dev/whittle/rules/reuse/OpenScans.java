@@ -30,6 +30,7 @@ import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -124,7 +125,16 @@ public final class OpenScans {
     if (originals.isEmpty() || !Layer.isLayer(rel)) {
       return originals.isEmpty() ? rel : Plans.mapInputs(rel, this::close);
     }
-    Layer layer = Layer.fuse(new ExprGraph(), rel, policy, Filter.class::isInstance);
+    // A second Filter is there to spare its terms the rows that the first drops.
+    Layer layer =
+        Layer.fuse(
+            new ExprGraph(),
+            rel,
+            policy,
+            below ->
+                rel instanceof Project
+                    && below instanceof Filter
+                    && originals.containsKey(below.getInput(0)));
     TableScan scan = originals.get(layer.input());
     if (scan == null) {
       return Plans.mapInputs(rel, this::close);

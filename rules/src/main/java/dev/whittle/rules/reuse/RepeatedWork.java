@@ -26,7 +26,6 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Correlate;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -182,10 +181,9 @@ final class RepeatedWork {
           key);
     }
     RelTraitSet traits = rel.getCluster().traitSetOf(convention);
-    RelDataType row =
-        Columns.rowType(rel, all, all.stream().map(column -> Columns.name(column, layer)).toList());
+
     RelNode shared =
-        new Layer(below.getInput(0), layer.inputs(), isWhole ? layer.condition() : null, all, row)
+        Layer.of(below.getInput(0), layer.inputs(), isWhole ? layer.condition() : null, all)
             .write(rel, traits, Operators.logical());
     return new Layer(
             new SharedPlan(traits, shared, key),

@@ -6,7 +6,6 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Guards;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.host.Operators;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,7 +39,7 @@ final class Stacker {
   private final ExprBuilder builder;
 
   private boolean writesCalcs = true;
-  private boolean partsConjuncts;
+
   private RelNode rel;
   private List<Expr> columns;
 
@@ -57,7 +56,7 @@ final class Stacker {
     this.like = like;
     this.rexBuilder = like.getCluster().getRexBuilder();
     this.builder = new ExprBuilder(graph, rexBuilder);
-    this.partsConjuncts = layer.canPartConjuncts(policy);
+
     this.rel = layer.input();
     this.columns = layer.inputs();
     this.remaining = new ArrayList<>(layer.conjuncts());
@@ -70,11 +69,6 @@ final class Stacker {
     return this;
   }
 
-  Stacker in(HostOperators host) {
-    partsConjuncts |= host.repeatsEqualCalls();
-    return this;
-  }
-
   private RelNode write(Layer layer, RelTraitSet traits) {
     return writesCalcs ? layer.write(like, traits, operators) : layer.asFilterAndProject(operators);
   }
@@ -84,9 +78,7 @@ final class Stacker {
     RelNode bottom = rel;
     int width = like.getRowType().getFieldCount();
     while (remaining.size() > width) {
-      if (partsConjuncts) {
-        hoistFor(1);
-      }
+      hoistFor(1);
       passed.add(remaining.remove(0));
     }
     hoistFor(width);

@@ -1,13 +1,10 @@
 package dev.whittle.rules.reuse;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.whittle.rules.program.RuleConfig;
 import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.rel.RelNode;
 import org.apiguardian.api.API;
 
@@ -39,8 +36,7 @@ public final class SubPlanShareRule extends WhittleRule {
 
   @Override
   protected boolean applies(RelOptRuleCall call) {
-    return call.getPlanner() instanceof HepPlanner hep
-        && call.rel(0).equals(Plans.stripped(requireNonNull(hep.getRoot())));
+    return isAtRoot(call);
   }
 
   @Override

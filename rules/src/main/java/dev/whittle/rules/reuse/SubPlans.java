@@ -51,7 +51,7 @@ public final class SubPlans {
   }
 
   /** Returns whether a plan has a call that is {@link Stability#PER_ROW}. */
-  static boolean makesValuePerRow(RelNode plan) {
+  public static boolean makesValuePerRow(RelNode plan) {
     return Plans.containsAnywhere(
         plan,
         rel ->
@@ -79,7 +79,7 @@ public final class SubPlans {
    * Returns whether a sub-plan's rows depend on where it stands: on an outer row, or on the round
    * of a recursion.
    */
-  static boolean dependsOnPlace(RelNode plan) {
+  public static boolean dependsOnPlace(RelNode plan) {
     return !RelOptUtil.getVariablesUsed(plan).isEmpty()
         || Plans.containsAnywhere(
             plan,

@@ -2,6 +2,7 @@ package dev.whittle.rules.reuse;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.host.Joins;
@@ -25,12 +26,9 @@ import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCorrelVariable;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.sql.SqlCollation;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
@@ -111,11 +109,10 @@ record ValueTracer(
     }
     Layer layer = Layer.read(graph, rel, below.columns());
     // A row that comes out has passed every conjunct.
-    List<Expr> shareable =
-        rel instanceof MarkedCalc || alone.canPartConjuncts(policy) ? layer.conjuncts() : List.of();
+
     Set<Expr> inputs = Set.copyOf(below.columns());
     Set<Expr> computed =
-        policy.alwaysRun(Expr.concat(shareable, layer.projects()), inputs::contains);
+        policy.alwaysRun(Expr.concat(layer.conjuncts(), layer.projects()), inputs::contains);
     computed.addAll(inputs);
     // A non-deterministic value is a plain column further up, so that no use of it can be moved
     // down.
@@ -238,7 +235,7 @@ record ValueTracer(
     return new ComputedValues(
         columns,
         value ->
-            readsOnly(value, columns)
+            value.readsOnly(columns)
                 && inputs.stream()
                     .allMatch(input -> input.has(below.apply(input, List.of(value)).get(0))),
         value ->
@@ -264,14 +261,14 @@ record ValueTracer(
     Ord.forEach(
         aggregate.getGroupSet().asList(),
         (column, key) -> {
-          if (isExact(input.columns().get(column).type())) {
+          if (Mutation.isExact(input.columns().get(column).type())) {
             columns.set(key, input.columns().get(column));
             keys.add(columns.get(key));
           }
         });
     return new ComputedValues(
         columns,
-        value -> isExact(value.type()) && readsOnly(value, keys) && input.has(value),
+        value -> Mutation.isExact(value.type()) && value.readsOnly(keys) && input.has(value),
         value -> true,
         extra -> {
           int width = input.columns().size();
@@ -286,22 +283,6 @@ record ValueTracer(
           row.addAll(aggregate.getGroupCount(), extra);
           return reorder(wider, row, aggregate, columns, extra);
         });
-  }
-
-  private static boolean isExact(RelDataType type) {
-    SqlCollation collation = type.getCollation();
-    return SqlTypeUtil.isIntType(type)
-        || SqlTypeUtil.isDatetime(type)
-        || SqlTypeUtil.isBoolean(type)
-        || (SqlTypeUtil.isCharacter(type)
-            && (collation == null || collation.getCollator() == null));
-  }
-
-  /** Returns whether a value is computed from some columns, and from no other. */
-  private static boolean readsOnly(Expr value, List<Expr> columns) {
-    return !value.isConstant()
-        && Expr.postOrder(List.of(value), columns::contains).stream()
-            .allMatch(node -> columns.contains(node) || !(node.template() instanceof RexInputRef));
   }
 
   /** Puts the further columns of a widened operator at the end. */

@@ -50,8 +50,6 @@ import org.apache.calcite.schema.StreamableTable;
  * a field out of the scan's row, or gives the scan its first filters.
  */
 public final class NestedScanRule extends WhittleRule implements SubstitutionRule {
-  /** How far down the operand looks for a table, so that other plans cost nothing. */
-  private static final int MAX_FILTERS = 8;
 
   private NestedScanRule(RuleConfig<NestedScanRule> config) {
     super(config);
@@ -65,10 +63,13 @@ public final class NestedScanRule extends WhittleRule implements SubstitutionRul
 
   /** The result is a logical scan, so only logical operators can stand on it. */
   private static boolean endsRow(RelNode rel) {
-    return (rel instanceof LogicalProject || rel instanceof LogicalAggregate)
-        && Plans.operators(rel)
-            .limit(MAX_FILTERS + 2)
-            .anyMatch(below -> below instanceof TableScan scan && takesPaths(scan.getTable()));
+    return rel instanceof LogicalProject || rel instanceof LogicalAggregate;
+  }
+
+  @Override
+  public boolean mayHaveWork(RelNode plan) {
+    return Plans.contains(
+        plan, rel -> rel instanceof TableScan scan && takesPaths(scan.getTable()));
   }
 
   @Override

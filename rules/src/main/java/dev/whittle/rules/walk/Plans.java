@@ -24,6 +24,7 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalProject;
@@ -192,6 +193,22 @@ public final class Plans {
   @SuppressWarnings("deprecation") // the only form that the Calcite of Flink 1.20 has
   public static LogicalProject project(RelNode input, List<RexNode> columns, RelDataType rowType) {
     return LogicalProject.create(input, List.of(), columns, rowType);
+  }
+
+  /** Gives the columns of a logical plan the names of a row, in its own Project if it has one. */
+  public static RelNode withNames(RelNode rel, RelDataType row) {
+    if (rel.getRowType().equals(row)) {
+      return rel;
+    }
+    if (rel instanceof Project project) {
+      return project.copy(project.getTraitSet(), project.getInput(), project.getProjects(), row);
+    }
+    return rel instanceof Filter || rel instanceof Sort
+        ? mapInputs(rel, input -> withNames(input, row))
+        : project(
+            rel,
+            List.copyOf(rel.getCluster().getRexBuilder().identityProjects(rel.getRowType())),
+            row);
   }
 
   /** Copies a plan out of the planner, whose vertices change with each firing. */

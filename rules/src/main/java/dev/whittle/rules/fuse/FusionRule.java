@@ -1,0 +1,119 @@
+package dev.whittle.rules.fuse;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import com.google.common.collect.Sets;
+import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.program.WhittleRule;
+import dev.whittle.rules.walk.Plans;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.util.Util;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule that fuses sub-plans. It looks at a whole logical plan at once, from the root of a {@code
+ * HepPlanner}, as it must know what stands above them. It ends because each firing removes a scan.
+ */
+@API(status = API.Status.INTERNAL)
+public abstract class FusionRule extends WhittleRule {
+  FusionRule(RuleConfig<?> config) {
+    super(config);
+  }
+
+  static <R extends FusionRule> RuleConfig<R> config(Function<RuleConfig<R>, R> factory) {
+    return RuleConfig.of(factory, RelNode.class, rel -> rel.getConvention() == Convention.NONE);
+  }
+
+  @Override
+  public boolean mayHaveWork(RelNode plan) {
+    Multiset<List<String>> scans = Plans.scans(plan);
+    return scans.size() > scans.elementSet().size();
+  }
+
+  @Override
+  protected boolean applies(RelOptRuleCall call) {
+    return isAtRoot(call);
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    RelNode plan = Plans.outOfPlanner(call.rel(0));
+    RelNode fused = mayHaveWork(plan) ? rewrite(call, plan, false) : plan;
+    if (!fused.equals(plan)) {
+      replace(call, Plans.withNames(fused, plan.getRowType()));
+    }
+  }
+
+  private RelNode rewrite(RelOptRuleCall call, RelNode rel, boolean mayStop) {
+    List<RelNode> parts = parts(rel);
+    try {
+      RelNode fused = parts.size() < 2 ? null : fuse(new Place(call, rel, parts, mayStop));
+      if (fused != null) {
+        Decisions.fired(this, rel, () -> saving(rel, fused));
+        return fused;
+      }
+    } catch (Obstacle obstacle) {
+      decline(rel, obstacle);
+    }
+    return rewriteParts(call, rel, Sets.newIdentityHashSet(), parts, mayStop);
+  }
+
+  /** Goes on below the operators that have been looked at together. */
+  private RelNode rewriteParts(
+      RelOptRuleCall call, RelNode rel, Set<RelNode> ends, List<RelNode> parts, boolean mayStop) {
+    ends.addAll(parts);
+    boolean inputMayStop =
+        rel instanceof Sort sort
+            ? sort.getCollation().getKeys().isEmpty() && (mayStop || sort.fetch != null)
+            : mayStop && !(rel instanceof Aggregate);
+    return Plans.mapInputs(
+        rel,
+        input ->
+            ends.size() < 2 || ends.contains(input)
+                ? rewrite(call, input, inputMayStop)
+                : rewriteParts(call, input, ends, List.of(), inputMayStop));
+  }
+
+  /**
+   * An operator whose parts may be twins.
+   *
+   * @param mayStop whether a LIMIT above may leave some of its rows unread
+   */
+  record Place(RelOptRuleCall call, RelNode rel, List<RelNode> parts, boolean mayStop) {}
+
+  /** Returns the sub-plans that an operator puts together, if it is of this rule's kind. */
+  abstract List<RelNode> parts(RelNode rel);
+
+  /** Returns the operator with some of its parts fused, or null if none are twins. */
+  abstract @Nullable RelNode fuse(Place place);
+
+  final Fusion fusion(Place place) {
+    return new Fusion(place.rel, config.choice());
+  }
+
+  final void decline(RelNode rel, Obstacle obstacle) {
+    decline(rel, () -> "not fused: " + obstacle.getMessage());
+  }
+
+  private static String saving(RelNode before, RelNode after) {
+    Multiset<List<String>> was = Plans.scans(before);
+    Multiset<List<String>> is = Plans.scans(after);
+    return Multisets.difference(was, is).elementSet().stream()
+        .map(
+            table ->
+                "%s is scanned at %d of %d places"
+                    .formatted(Util.last(table), is.count(table), was.count(table)))
+        .collect(joining("; "));
+  }
+}

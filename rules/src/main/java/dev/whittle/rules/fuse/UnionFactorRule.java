@@ -1,0 +1,183 @@
+package dev.whittle.rules.fuse;
+
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.RexWriter;
+import dev.whittle.rules.fuse.Cover.View;
+import dev.whittle.rules.host.Joins;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.walk.Plans;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.linq4j.Ord;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins a computed table once with a whole union, where each arm joins it in the same way.
+ *
+ * <pre>
+ * Union all                        Join on k = z.k
+ *   Join on a.k = z.k                Union all
+ *     Scan a                           Scan a
+ *     Aggregate z              =&gt;      Scan b
+ *   Join on b.k = z.k                Aggregate z
+ *     Scan b
+ *     Aggregate z
+ * </pre>
+ *
+ * <p>It also looks through an Aggregate that each arm has, which then groups by the arm too.
+ *
+ * <ul>
+ *   <li>The table is the same in each arm, and is made of aggregates. A plain scan stays where it
+ *       is, as an engine may prune each arm's partitions by it.
+ *   <li>It is the right input of each arm's last join, which is an inner one, so no join moves.
+ *   <li>The arms compute the same of what they join, literals aside.
+ *   <li>No LIMIT above may stop early, as the first arm alone might fill it.
+ * </ul>
+ *
+ * <p>It ends because each firing removes a scan.
+ */
+public final class UnionFactorRule extends FusionRule {
+  private UnionFactorRule(RuleConfig<UnionFactorRule> config) {
+    super(config);
+  }
+
+  @Override
+  List<RelNode> parts(RelNode rel) {
+    return Arms.of(rel);
+  }
+
+  @Override
+  @Nullable RelNode fuse(Place place) {
+    List<RelNode> arms = place.parts();
+    Fusion fusion = fusion(place);
+    List<Integer> twins =
+        Twins.find(
+            arms,
+            UnionFactorRule::factorOutline,
+            (first, second) -> {
+              Obstacle.unless(!place.mayStop(), "a LIMIT may need only the first arm");
+              factor(List.of(arms.get(first), arms.get(second)), place.rel().getRowType(), fusion);
+              return first;
+            },
+            obstacle -> decline(place.rel(), obstacle));
+    return twins.isEmpty()
+        ? null
+        : Arms.replace(
+            place,
+            twins,
+            factor(twins.stream().map(arms::get).toList(), place.rel().getRowType(), fusion));
+  }
+
+  private static @Nullable Object factorOutline(RelNode arm) {
+    Aggregate aggregate = Twins.aggregate(arm);
+    if (aggregate != null) {
+      Object below = aggregate.getGroupCount() == 0 ? null : factorOutline(aggregate.getInput());
+      return below == null ? null : List.of(below);
+    }
+    return Twins.core(arm) instanceof LogicalJoin join
+            && join.getJoinType() == JoinRelType.INNER
+            && Joins.isPlain(join)
+            && JoinTree.leaves(join.getRight()).stream()
+                .allMatch(leaf -> Twins.aggregate(leaf) != null)
+            && !Plans.scans(join.getRight()).isEmpty()
+        ? Twins.outline(join.getRight())
+        : null;
+  }
+
+  /** Returns the rows of all arms. */
+  private static RelNode factor(List<RelNode> arms, RelDataType row, Fusion fusion) {
+    arms.forEach(Fusion::checkMovable);
+    return Twins.core(arms.get(0)) instanceof Join
+        ? joinOnce(arms, row, fusion)
+        : groupOnce(arms, row, fusion);
+  }
+
+  private static RelNode joinOnce(List<RelNode> arms, RelDataType row, Fusion fusion) {
+    Cover right = fusion.whole(Twins.core(arms.get(0)).getInput(1), 0);
+    Template template = new Template(fusion, right.inputs());
+    int terms = 0;
+    for (RelNode arm : arms) {
+      Join join = (Join) Twins.core(arm);
+      Obstacle.unless(join.getRight().deepEquals(right.rel()), "the arms join different tables");
+      Cover left = fusion.whole(join.getLeft(), 0);
+      List<Expr> pair = Expr.concat(left.inputs(), right.inputs());
+      List<Expr> condition = fusion.graph.read(RelOptUtil.conjunctions(join.getCondition()), pair);
+      terms = condition.size();
+      template.add(left, new View(condition, pair).under(arm, fusion.graph), row);
+    }
+    Cover left = template.union();
+    List<Expr> pair = Expr.concat(left.inputs(), right.inputs());
+    View view = left.views().get(0);
+    RexNode condition =
+        RexUtil.composeConjunction(
+            fusion.writer.rex(), RexWriter.over(pair).write(view.filter().subList(0, terms)));
+    return fusion.writer.select(
+        new Cover(Joins.inner(left.rel(), right.rel(), condition), pair, List.of(), Set.of()),
+        new View(Util.skip(view.filter(), terms), view.columns()),
+        row);
+  }
+
+  private static RelNode groupOnce(List<RelNode> arms, RelDataType row, Fusion fusion) {
+    Writer writer = fusion.writer;
+    Aggregate first = (Aggregate) Twins.core(arms.get(0));
+    Cover groups = fusion.whole(first, 0);
+    List<View> views =
+        arms.stream()
+            .map(arm -> new View(List.of(), groups.inputs()).under(arm, fusion.graph))
+            .toList();
+    List<RelNode> inputs = new ArrayList<>();
+    for (RelNode arm : arms) {
+      Aggregate own = (Aggregate) Twins.core(arm);
+      Obstacle.unless(
+          own.getGroupSet().equals(first.getGroupSet())
+              && own.getAggCallList().equals(first.getAggCallList())
+              && RelOptUtil.areRowTypesEqual(
+                  own.getInput().getRowType(), first.getInput().getRowType(), false),
+          "the arms have different aggregates");
+      Cover input = fusion.whole(own.getInput(), 0);
+      inputs.add(
+          writer.select(
+              input.rel(),
+              input.inputs(),
+              List.of(),
+              Expr.concat(input.inputs(), List.of(writer.literal(inputs.size())))));
+    }
+    RelNode all = factor(inputs, inputs.get(0).getRowType(), fusion);
+    ImmutableBitSet keys = first.getGroupSet().set(all.getRowType().getFieldCount() - 1);
+    Expr number = fusion.graph.column(writer.literal(0).type());
+    List<Expr> columns = new ArrayList<>(groups.inputs());
+    columns.add(first.getGroupCount(), number);
+    List<View> numbered = new ArrayList<>();
+    Ord.forEach(
+        views,
+        (view, i) ->
+            numbered.add(
+                new View(
+                    Expr.concat(
+                        List.of(writer.call(SqlStdOperatorTable.EQUALS, number, writer.literal(i))),
+                        view.filter()),
+                    view.columns())));
+    Set<Expr> known =
+        Set.copyOf(writer.anyOf(numbered.stream().map(view -> view.filter().subList(0, 1))));
+    RelNode grouped = first.copy(first.getTraitSet(), all, keys, null, first.getAggCallList());
+    return Arms.pick(writer.narrow(new Cover(grouped, columns, numbered, known)), row, writer);
+  }
+
+  /** Rule configuration. */
+  public interface Config {
+    RuleConfig<UnionFactorRule> DEFAULT = config(UnionFactorRule::new);
+  }
+}

@@ -1,0 +1,152 @@
+package dev.whittle.rules.fuse;
+
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.RexWriter;
+import dev.whittle.rules.expand.Expand;
+import dev.whittle.rules.expand.LogicalExpand;
+import dev.whittle.rules.fuse.Cover.View;
+import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.RuleConfig;
+import dev.whittle.rules.walk.Plans;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptPredicateList;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexSimplify;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Computes the arms of a union that read the same input in one pass.
+ *
+ * <pre>
+ * Union all                        Expand [a] if p(a), [b] if q(a)
+ *   Project a                        Filter p(a) OR q(a)
+ *     Filter p(a)            =&gt;        Scan t
+ *       Scan t
+ *   Project b
+ *     Filter q(a)
+ *       Scan t
+ * </pre>
+ *
+ * <p>It takes an {@link Expand} only if a row may come out twice. An arm whose filter cannot pass,
+ * as in one slice of a WITH table, is dropped.
+ *
+ * <ul>
+ *   <li>The arms have a {@link Fusion}.
+ *   <li>No LIMIT above may stop early, as the first arm alone might fill it.
+ * </ul>
+ *
+ * <p>It ends because each firing removes a scan.
+ */
+public final class UnionFusionRule extends FusionRule {
+  /** Each pair of arms is tested for a row in common. */
+  private static final int MAX_DISJOINT_ARMS = 16;
+
+  private UnionFusionRule(RuleConfig<UnionFusionRule> config) {
+    super(config);
+  }
+
+  @Override
+  List<RelNode> parts(RelNode rel) {
+    return Arms.of(rel);
+  }
+
+  @Override
+  @Nullable RelNode fuse(Place place) {
+    Fusion fusion = fusion(place);
+    List<RelNode> arms = place.parts();
+    List<Integer> empty =
+        IntStream.range(0, arms.size())
+            .filter(
+                arm -> {
+                  Cover alone = fusion.opened(arms.get(arm));
+                  return isFalse(alone, alone.views().get(0).filter(), fusion.writer)
+                      && !Plans.scans(alone.rel()).isEmpty();
+                })
+            .boxed()
+            .toList();
+    if (!empty.isEmpty() && empty.size() < arms.size()) {
+      return Arms.replace(place, empty, null);
+    }
+    List<Integer> twins =
+        Twins.find(
+            arms,
+            Twins::outline,
+            (first, second) -> {
+              onePass(place, fusion, List.of(arms.get(first), arms.get(second)));
+              return first;
+            },
+            obstacle -> decline(place.rel(), obstacle));
+    return twins.isEmpty()
+        ? null
+        : Arms.replace(
+            place, twins, onePass(place, fusion, twins.stream().map(arms::get).toList()));
+  }
+
+  private RelNode onePass(Place place, Fusion fusion, List<RelNode> arms) {
+    Obstacle.unless(!place.mayStop(), "a LIMIT may need only the first arm");
+    Writer writer = fusion.writer;
+    Cover cover = writer.narrow(fusion.of(arms));
+    RelDataType row = place.rel().getRowType();
+    boolean isOneRow =
+        !((Union) place.rel()).all
+            && cover.views().stream().map(View::columns).distinct().count() == 1;
+    if (isOneRow || areDisjoint(cover, writer)) {
+      return Arms.pick(cover, row, writer);
+    }
+    Obstacle.unless(
+        can(place.call(), Capability.EXPAND),
+        "a row of two arms takes an Expand, which the engine has not");
+    RexWriter trees = RexWriter.over(cover.inputs());
+    List<Expand.Branch> branches = new ArrayList<>();
+    for (View view : cover.views()) {
+      List<Expr> columns =
+          Expr.concat(writer.cast(view.columns(), row), List.of(writer.guarded(view.filter())));
+      branches.add(
+          new Expand.Branch(
+              trees.write(columns),
+              view.filter().isEmpty()
+                  ? ImmutableBitSet.of()
+                  : ImmutableBitSet.of(row.getFieldCount())));
+    }
+    List<String> names = new ArrayList<>(row.getFieldNames());
+    names.add("$if");
+    Cover expand = fusion.whole(LogicalExpand.create(cover.rel(), branches, names), 0);
+    return writer.select(expand, new View(List.of(), expand.inputs()), row);
+  }
+
+  private static boolean areDisjoint(Cover cover, Writer writer) {
+    List<View> views = cover.views();
+    return views.size() <= MAX_DISJOINT_ARMS
+        && IntStream.range(0, views.size())
+            .allMatch(
+                i ->
+                    views.stream()
+                        .limit(i)
+                        .allMatch(
+                            other ->
+                                isFalse(
+                                    cover,
+                                    Expr.concat(views.get(i).filter(), other.filter()),
+                                    writer)));
+  }
+
+  private static boolean isFalse(Cover cover, List<Expr> terms, Writer writer) {
+    List<RexNode> safe =
+        RexWriter.over(cover.inputs()).write(terms.stream().filter(Expr::cannotFail).toList());
+    return new RexSimplify(writer.rex(), RelOptPredicateList.EMPTY, RexUtil.EXECUTOR)
+        .simplifyUnknownAsFalse(RexUtil.composeConjunction(writer.rex(), safe))
+        .isAlwaysFalse();
+  }
+
+  /** Rule configuration. */
+  public interface Config {
+    RuleConfig<UnionFusionRule> DEFAULT = config(UnionFusionRule::new);
+  }
+}

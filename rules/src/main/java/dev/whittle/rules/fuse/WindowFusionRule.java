@@ -1,0 +1,303 @@
+package dev.whittle.rules.fuse;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.whittle.rex.Expr;
+import dev.whittle.rules.fuse.Cover.View;
+import dev.whittle.rules.fuse.Grouping.Call;
+import dev.whittle.rules.program.RuleConfig;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
+import org.apache.calcite.util.mapping.IntPair;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Computes the total, the average or the best of some groups in a window over them, where a join
+ * computes the groups a second time for it.
+ *
+ * <pre>
+ * Join on x.k = y.k AND x.s = y.m          Filter k = k AND s = m
+ *   Aggregate s := SUM(a) by k, j            Project k, j, s, m := MAX(s) OVER (PARTITION BY k)
+ *   Aggregate m := MAX(s) by k       =&gt;        Aggregate s := SUM(a) by k, j
+ *     Aggregate s := SUM(a) by k, j
+ * </pre>
+ *
+ * <ul>
+ *   <li>The window is over groups that the plan has held anyway, and never over raw rows.
+ *   <li>The total is joined on all its keys, so each group meets at most one.
+ *   <li>Its measures are plain SUM, COUNT, MIN, MAX and AVG. If it reads the raw rows, they are
+ *       among those of the groups, and its sums are exact, as those are added in another order.
+ *   <li>Only arithmetic is done on the total, as that now runs for each group.
+ * </ul>
+ *
+ * <p>It ends because each firing removes a scan.
+ */
+public final class WindowFusionRule extends FusionRule {
+  private static final Set<SqlKind> MEASURES =
+      Set.of(SqlKind.SUM, SqlKind.SUM0, SqlKind.COUNT, SqlKind.MIN, SqlKind.MAX, SqlKind.AVG);
+
+  private WindowFusionRule(RuleConfig<WindowFusionRule> config) {
+    super(config);
+  }
+
+  @Override
+  List<RelNode> parts(RelNode rel) {
+    return JoinTree.leaves(rel);
+  }
+
+  @Override
+  @Nullable RelNode fuse(Place place) {
+    Fusion fusion = fusion(place);
+    List<RelNode> plans = place.parts();
+    JoinTree tree = new JoinTree(place.rel(), fusion.writer);
+    Map<List<Integer>, RelNode> results = new HashMap<>();
+    List<Integer> twins =
+        Twins.find(
+            plans,
+            plan -> Twins.aggregate(plan) == null ? null : Twins.outline(belowAggregates(plan)),
+            (first, second) -> {
+              Obstacle.unless(results.isEmpty(), "another total goes first");
+              boolean isTotalLast = rank(plans.get(first)) <= rank(plans.get(second));
+              List<Integer> pair = isTotalLast ? List.of(first, second) : List.of(second, first);
+              Totals totals =
+                  new Totals(fusion, plans.get(pair.get(1)), tree.keys(pair.get(0), pair.get(1)));
+              results.put(pair, totals.beside(plans.get(pair.get(0))));
+              return pair;
+            },
+            obstacle -> {
+              if (results.isEmpty()) {
+                decline(place.rel(), obstacle);
+              }
+            });
+    if (twins.isEmpty()) {
+      return null;
+    }
+    Map.Entry<List<Integer>, RelNode> result = Iterables.getOnlyElement(results.entrySet());
+    return tree.replace(result.getKey(), result.getValue(), plans);
+  }
+
+  private static RelNode belowAggregates(RelNode plan) {
+    Aggregate aggregate = Twins.aggregate(plan);
+    return aggregate == null ? plan : belowAggregates(aggregate.getInput());
+  }
+
+  /** Of two aggregates, the total is the one with fewer keys. */
+  private static int rank(RelNode plan) {
+    return -((Aggregate) Twins.core(plan)).getGroupCount();
+  }
+
+  /**
+   * The plan that gives the totals.
+   *
+   * @param equated the pairs of a column of the groups and one of the totals that the join equates
+   */
+  private record Totals(Fusion fusion, RelNode plan, List<IntPair> equated) {
+    Aggregate aggregate() {
+      return (Aggregate) Twins.core(plan);
+    }
+
+    /** Returns a plan with the columns of some groups, and then those of their totals. */
+    RelNode beside(RelNode groups) {
+      Fusion.checkMovable(plan);
+      for (AggregateCall call : aggregate().getAggCallList()) {
+        Obstacle.unless(
+            MEASURES.contains(call.getAggregation().getKind())
+                && !call.isDistinct()
+                && !call.hasFilter()
+                && call.getArgList().size() < 2,
+            call.getAggregation().getName() + " is not a plain measure that a window has");
+      }
+      Aggregate own = (Aggregate) Twins.core(groups);
+      Obstacle.unless(
+          own.getGroupCount() > aggregate().getGroupCount(),
+          "neither aggregate is a total of the other");
+      List<Object> rows = Twins.outline(aggregate().getInput());
+      if (rows.equals(Twins.outline(groups))) {
+        Cover cover = fusion.writer.narrow(fusion.of(List.of(groups, aggregate().getInput())));
+        View input = cover.views().get(1);
+        return over(
+            groups,
+            cover,
+            Grouping.keys(aggregate(), input),
+            Lists.transform(Call.of(aggregate(), input), List::of),
+            false);
+      }
+      Obstacle.unless(rows.equals(Twins.outline(own.getInput())), "the total is of other rows");
+      return Twins.aggregate(own.getInput()) != null && aggregate().getGroupCount() == 0
+          ? throughGroups(groups, own)
+          : ofRawRows(groups, own);
+    }
+
+    /** One value for all rows can be a further key of an Aggregate above the window. */
+    private RelNode throughGroups(RelNode groups, Aggregate own) {
+      RelNode input = beside(own.getInput());
+      int width = own.getInput().getRowType().getFieldCount();
+      ImmutableBitSet totals = ImmutableBitSet.range(width, input.getRowType().getFieldCount());
+      Cover cover =
+          fusion.whole(
+              own.copy(
+                  own.getTraitSet(),
+                  input,
+                  own.getGroupSet().union(totals),
+                  null,
+                  own.getAggCallList()),
+              0);
+      List<Expr> row = new ArrayList<>(cover.inputs());
+      List<Expr> keys =
+          row.subList(own.getGroupCount(), own.getGroupCount() + totals.cardinality());
+      List<Expr> total = List.copyOf(keys);
+      keys.clear();
+      View view = new View(List.of(), row).under(groups, fusion.graph);
+      return fusion.writer.select(
+          cover,
+          new View(view.filter(), Expr.concat(view.columns(), total)),
+          JoinTree.rowOf(List.of(groups, plan)));
+    }
+
+    /** Each group computes its part of a measure, and the window adds the parts up. */
+    private RelNode ofRawRows(RelNode groups, Aggregate own) {
+      Fusion.checkMovable(groups);
+      Cover rows = fusion.writer.narrow(fusion.of(List.of(own.getInput(), aggregate().getInput())));
+      View mine = rows.views().get(0);
+      View theirs = rows.views().get(1);
+      List<Expr> keys = Grouping.keys(own, mine);
+      List<Expr> partition = Grouping.keys(aggregate(), theirs);
+      Obstacle.unless(
+          mine.filter().isEmpty() && keys.containsAll(partition),
+          "the total would need further groups");
+      List<List<Call>> parts = Call.of(aggregate(), theirs).stream().map(this::parts).toList();
+      Obstacle.unless(
+          parts.stream()
+              .flatMap(List::stream)
+              .allMatch(
+                  call -> !isSum(call) || SqlTypeUtil.isExactNumeric(call.args().get(0).type())),
+          "a sum of fractions would be added in another order");
+      Cover cover =
+          fusion.grouping.group(
+              rows,
+              List.of(keys, partition),
+              List.of(Call.of(own, mine), parts.stream().flatMap(List::stream).toList()));
+      View total = cover.views().get(1);
+      Iterator<Expr> results = Util.skip(total.columns(), partition.size()).iterator();
+      List<List<Call>> calls = new ArrayList<>();
+      for (List<Call> measure : parts) {
+        calls.add(
+            measure.stream()
+                .map(part -> new Call(part.call(), List.of(results.next()), List.of()))
+                .toList());
+      }
+      View grouped = cover.views().get(0);
+      View view =
+          new View(grouped.filter(), fusion.writer.cast(grouped.columns(), own.getRowType()))
+              .under(groups, fusion.graph);
+      return over(
+          groups,
+          cover.with(List.of(view, total)),
+          total.columns().subList(0, partition.size()),
+          calls,
+          true);
+    }
+
+    private static boolean isSum(Call call) {
+      return call.call().getAggregation().getKind() == SqlKind.SUM
+          || call.call().getAggregation().getKind() == SqlKind.SUM0;
+    }
+
+    /** Calcite has no AVG in a window, so that is a sum and a count. */
+    private List<Call> parts(Call call) {
+      if (call.call().getAggregation().getKind() != SqlKind.AVG) {
+        return List.of(call);
+      }
+      Expr value = call.args().get(0);
+      RelDataTypeFactory types = fusion.writer.rex().getTypeFactory();
+      Expr wide =
+          SqlTypeUtil.isIntType(value.type())
+              ? fusion.writer.cast(
+                  value,
+                  types.createTypeWithNullability(
+                      types.createSqlType(SqlTypeName.BIGINT), value.type().isNullable()))
+              : value;
+      return List.of(
+          Call.of(SqlStdOperatorTable.SUM, List.of(wide), value.type()),
+          Call.of(SqlStdOperatorTable.COUNT, call.args(), value.type()));
+    }
+
+    /**
+     * Writes the window.
+     *
+     * @param cover has the view of the groups, and that of the rows that the totals read
+     * @param areParts whether the arguments of {@code measures} are their results for each group
+     */
+    private RelNode over(
+        RelNode groups,
+        Cover cover,
+        List<Expr> partition,
+        List<List<Call>> measures,
+        boolean areParts) {
+      Writer writer = fusion.writer;
+      View own = cover.views().get(0);
+      List<Expr> mask = cover.views().get(1).filter();
+      Windows windows = new Windows(writer, cover, partition, mask);
+      List<Expr> row = new ArrayList<>(partition);
+      for (List<Call> measure : measures) {
+        List<Expr> results =
+            (areParts ? measure : parts(measure.get(0)))
+                .stream().map(call -> windows.add(call, areParts)).toList();
+        row.add(
+            results.size() == 1
+                ? results.get(0)
+                : writer.call(SqlStdOperatorTable.DIVIDE, results.get(0), results.get(1)));
+      }
+      List<Expr> isThere =
+          mask.isEmpty() || partition.isEmpty()
+              ? List.of()
+              : List.of(
+                  writer.call(
+                      SqlStdOperatorTable.GREATER_THAN,
+                      windows.add(
+                          Call.of(SqlStdOperatorTable.COUNT, List.of(), mask.get(0).type()), false),
+                      writer.literal(0)));
+      View total =
+          new View(isThere, writer.cast(row, aggregate().getRowType())).under(plan, fusion.graph);
+      Obstacle.unless(
+          partition.stream()
+              .allMatch(
+                  key ->
+                      key.cannotFail()
+                          && equated.stream()
+                              .anyMatch(
+                                  pair ->
+                                      key.equals(own.columns().get(pair.source))
+                                          && key.equals(total.columns().get(pair.target)))),
+          "the total is not joined on all its keys");
+      Obstacle.unless(
+          total.roots().stream().noneMatch(JoinTree::callsFunction),
+          "a function of the total would run for each group");
+      return writer.select(
+          windows.write(),
+          new View(
+              Expr.concat(own.filter(), total.filter()),
+              Expr.concat(own.columns(), total.columns())),
+          JoinTree.rowOf(List.of(groups, plan)));
+    }
+  }
+
+  /** Rule configuration. */
+  public interface Config {
+    RuleConfig<WindowFusionRule> DEFAULT = config(WindowFusionRule::new);
+  }
+}

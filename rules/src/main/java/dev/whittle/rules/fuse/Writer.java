@@ -1,0 +1,237 @@
+package dev.whittle.rules.fuse;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Sets;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprBuilder;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rules.fuse.Cover.View;
+import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.reuse.Layer;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.calcite.linq4j.Ord;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.Util;
+
+/** Turns views into operators. Each view's filter keeps guarding that view's expressions. */
+record Writer(ExprGraph graph, RexBuilder rex) {
+  /** A column that is inlined stands at each of its uses, so views can grow very large as trees. */
+  private static final double MAX_TREE_SIZE = 10_000;
+
+  ExprBuilder builder() {
+    return new ExprBuilder(graph, rex);
+  }
+
+  Expr literal(int number) {
+    return builder().constant(rex.makeExactLiteral(BigDecimal.valueOf(number)));
+  }
+
+  Expr literal(boolean value) {
+    return builder().constant(rex.makeLiteral(value));
+  }
+
+  /** Applies an operator, and infers the type. */
+  Expr call(SqlOperator operator, Expr... operands) {
+    List<Expr> all = List.of(operands);
+    return graph.read(
+        rex.makeCall(
+            operator, Lists.transform(Ord.zip(all), e -> new RexInputRef(e.i, e.e.type()))),
+        all);
+  }
+
+  Expr cast(Expr value, RelDataType type) {
+    return builder().cast(value, type);
+  }
+
+  List<Expr> cast(List<Expr> values, RelDataType row) {
+    return builder().cast(values, row);
+  }
+
+  /** Returns a value where some terms hold, and otherwise NULL. */
+  Expr when(List<Expr> terms, Expr value) {
+    RelDataType nullable = rex.getTypeFactory().createTypeWithNullability(value.type(), true);
+    return terms.isEmpty()
+        ? value
+        : builder()
+            .when(
+                builder().and(terms), value.kind() == SqlKind.CAST ? cast(value, nullable) : value);
+  }
+
+  /** Returns the test that one of some filters passes, as terms; none if one passes every row. */
+  List<Expr> anyOf(Stream<List<Expr>> filters) {
+    List<List<Expr>> distinct = filters.distinct().toList();
+    return distinct.contains(List.of())
+        ? List.of()
+        : builder().or(distinct.stream().map(builder()::and).toList()).conjuncts();
+  }
+
+  /** Returns some terms as one, in which those that can fail run only if the others hold. */
+  Expr guarded(List<Expr> terms) {
+    List<Expr> safe = terms.stream().filter(Expr::cannotFail).toList();
+    List<Expr> others = terms.stream().filter(term -> !term.cannotFail()).toList();
+    if (safe.isEmpty() || others.isEmpty()) {
+      return terms.isEmpty() ? literal(true) : builder().and(terms);
+    }
+    // Calcite's code for AND runs every operand.
+    return call(
+        SqlStdOperatorTable.CASE, builder().and(safe), builder().and(others), literal(false));
+  }
+
+  /** Writes a Filter and a Project, whose columns are named after their values. */
+  RelNode select(RelNode input, List<Expr> inputs, List<Expr> terms, List<Expr> columns) {
+    return write(Layer.of(input, inputs, builder().andOrNull(terms), columns));
+  }
+
+  /** Writes one view, with the row type of the plan that it stands for. */
+  RelNode select(Cover cover, View view, RelDataType row) {
+    List<Expr> terms =
+        view.filter().stream().filter(term -> !cover.known().contains(term)).distinct().toList();
+    Expr condition = terms.isEmpty() ? null : guarded(terms);
+    return write(new Layer(cover.rel(), cover.inputs(), condition, cast(view.columns(), row), row));
+  }
+
+  private static RelNode write(Layer layer) {
+    Obstacle.unless(
+        Expr.treeSize(layer.roots()) <= MAX_TREE_SIZE * layer.roots().size(),
+        "an expression would grow too large");
+    // Names matter only at the root, and are not worth a Project.
+    RelDataType row =
+        layer.projects().equals(layer.inputs()) ? layer.input().getRowType() : layer.rowType();
+    return new Layer(layer.input(), layer.inputs(), layer.condition(), layer.projects(), row)
+        .asFilterAndProject(Operators.logical());
+  }
+
+  /** Drops the rows that no view has. The views are left with only such terms as cannot fail. */
+  Cover narrow(Cover cover) {
+    List<Expr> common = common(cover.views());
+    List<List<Expr>> own =
+        cover.views().stream()
+            .map(
+                view ->
+                    view.filter().stream()
+                        .filter(term -> !common.contains(term))
+                        .distinct()
+                        .toList())
+            .toList();
+    List<List<Expr>> safe =
+        own.stream().map(terms -> terms.stream().filter(Expr::cannotFail).toList()).toList();
+    Set<Expr> terms = new LinkedHashSet<>(common);
+    if (cover.rel() instanceof TableScan scan) {
+      terms.addAll(ScanCosts.prunableTerms(scan, cover.inputs(), safe, this));
+    }
+    terms.addAll(anyOf(safe.stream()));
+    terms.removeAll(cover.known());
+
+    Map<Expr, Expr> flags = new LinkedHashMap<>();
+    List<View> views = new ArrayList<>();
+    for (int i = 0; i < own.size(); i++) {
+      List<Expr> filter = safe.get(i);
+      if (!filter.equals(own.get(i))) {
+        filter =
+            Expr.concat(
+                filter,
+                List.of(
+                    flags.computeIfAbsent(guarded(own.get(i)), test -> graph.column(test.type()))));
+      }
+      views.add(new View(filter, cover.views().get(i).columns()));
+    }
+    Cover narrow =
+        new Cover(
+            select(
+                cover.rel(),
+                cover.inputs(),
+                List.copyOf(terms),
+                Expr.concat(cover.inputs(), List.copyOf(flags.keySet()))),
+            Expr.concat(cover.inputs(), List.copyOf(flags.values())),
+            views,
+            Sets.union(cover.known(), terms).immutableCopy());
+    return flags.isEmpty() ? narrow : narrow(narrow);
+  }
+
+  /** Returns the terms of all views that no term of just some views guards. */
+  private static List<Expr> common(List<View> views) {
+    Set<Expr> common = new LinkedHashSet<>(views.get(0).filter());
+    views.forEach(view -> common.retainAll(view.filter()));
+    for (int size = -1; size != common.size(); ) {
+      size = common.size();
+      for (View view : views) {
+        view.filter().stream()
+            .dropWhile(common::contains)
+            .filter(term -> !term.cannotFail())
+            .toList()
+            .forEach(common::remove);
+      }
+    }
+    return List.copyOf(common);
+  }
+
+  /**
+   * Narrows a cover, and computes the columns of its views that must not move above a join.
+   *
+   * @param stays picks those columns
+   */
+  Cover compute(Cover wide, Predicate<Expr> stays) {
+    Cover cover = narrow(wide);
+    Multimap<Expr, View> readers = LinkedHashMultimap.create();
+    cover
+        .views()
+        .forEach(
+            view ->
+                view.columns().stream()
+                    .filter(stays)
+                    .filter(e -> !cover.inputs().contains(e))
+                    .forEach(e -> readers.put(e, view)));
+    List<Expr> values = new ArrayList<>();
+    List<Expr> columns = new ArrayList<>();
+    Map<Expr, Expr> reads = new HashMap<>();
+    for (Expr column : readers.keySet()) {
+      boolean isFree = column.cannotFail() || readers.get(column).containsAll(cover.views());
+      values.add(
+          isFree ? column : when(anyOf(readers.get(column).stream().map(View::filter)), column));
+      columns.add(graph.column(Util.last(values).type()));
+      reads.put(column, cast(Util.last(columns), column.type()));
+    }
+    List<View> views =
+        cover.views().stream()
+            .map(
+                view ->
+                    new View(
+                        view.filter(),
+                        view.columns().stream().map(e -> reads.getOrDefault(e, e)).toList()))
+            .toList();
+    Set<Expr> read = Expr.postOrder(views.stream().flatMap(view -> view.roots().stream()).toList());
+    List<Expr> kept =
+        cover.inputs().stream()
+            .filter(
+                input ->
+                    read.contains(input)
+                        || (columns.isEmpty()
+                            && input.equals(cover.inputs().get(0))
+                            && Collections.disjoint(read, cover.inputs())))
+            .toList();
+    return new Cover(
+        select(cover.rel(), cover.inputs(), List.of(), Expr.concat(kept, values)),
+        Expr.concat(kept, columns),
+        views,
+        cover.known());
+  }
+}

@@ -1,6 +1,5 @@
 package dev.whittle.flink.planner;
 
-import com.google.common.collect.Lists;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
@@ -91,7 +90,7 @@ final class NarrowRows implements HostOperators {
   }
 
   private List<WhittleRule> rules(List<WhittleRule> rules) {
-    return Lists.transform(rules, RuleChoice.DEFAULT.withOperators(this)::configure);
+    return rules.stream().map(RuleChoice.DEFAULT.withOperators(this)::configure).toList();
   }
 
   private static RelNode intoSources(RelNode plan) {

@@ -118,7 +118,7 @@ public final class CheapTestsFirstRule extends WhittleRule {
             top,
             policy(),
             rel ->
-                hasCondition(top) && Plans.calls(rel).stream().noneMatch(this::isCostly)
+                (hasCondition(top) && Plans.calls(rel).stream().noneMatch(this::isCostly))
                     || rel instanceof Filter);
     if (layer.isPinned()) {
       return null;

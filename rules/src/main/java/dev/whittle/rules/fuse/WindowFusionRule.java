@@ -1,6 +1,5 @@
 package dev.whittle.rules.fuse;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.whittle.rex.Expr;
 import dev.whittle.rules.fuse.Cover.View;
@@ -86,7 +85,7 @@ public final class WindowFusionRule extends FusionRule {
     if (twins.isEmpty()) {
       return null;
     }
-    Map.Entry<List<Integer>, RelNode> result = Iterables.getOnlyElement(results.entrySet());
+    Map.Entry<List<Integer>, RelNode> result = results.entrySet().iterator().next();
     return tree.replace(result.getKey(), result.getValue(), plans);
   }
 

@@ -6,19 +6,27 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.whittle.enumerable.CompiledPrograms;
 import dev.whittle.fixture.Fixtures;
+import dev.whittle.fixture.Functions;
 import dev.whittle.fixture.Queries;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.Audit;
 import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.decision.Decision;
+import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.expand.Expand.Branch;
 import dev.whittle.rules.expand.LogicalExpand;
+import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.reuse.CalcMarkRule;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.jdbc.CalciteConnection;
@@ -32,11 +40,14 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.impl.ScalarFunctionImpl;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.calcite.tools.Planner;
+import org.apache.calcite.tools.Program;
+import org.apache.calcite.tools.Programs;
 import org.apache.calcite.tools.RelBuilder;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -81,13 +92,81 @@ class EmbeddingTest {
   void readme() throws Exception {
     RelNode rel = plan(THREE_USES);
     RelOptPlanner planner = rel.getCluster().getPlanner();
+    Program hostProgram = Programs.standard();
 
+    Program program = WhittlePrograms.around(hostProgram, RuleChoice.DEFAULT);
     planner.addRule(WhittleRules.NESTED_JOIN_TRANSPOSE);
     RelNode lean = WhittlePrograms.optimize(rel);
     DriverManager.getConnection("jdbc:whittle:lex=JAVA");
 
     assertTrue(planner.getRules().contains(WhittleRules.NESTED_JOIN_TRANSPOSE));
     assertTrue(RelOptUtil.toString(lean).contains("eager="));
+    assertEquals(2, RelOptUtil.toString(run(program, rel)).split("F\\(").length);
+  }
+
+  private static RelNode run(Program program, RelNode rel) {
+    RelTraitSet traits = rel.getTraitSet().replace(EnumerableConvention.INSTANCE);
+    return program.run(rel.getCluster().getPlanner(), rel, traits, List.of(), List.of());
+  }
+
+  @Test
+  void aroundAndItsAudit() throws Exception {
+    RelNode written = plan("SELECT F(a) FROM t WHERE F(a) > 10");
+    RelOptPlanner planner = written.getCluster().getPlanner();
+    RelTraitSet traits = written.getTraitSet().replace(EnumerableConvention.INSTANCE);
+    Program hostProgram = Programs.standard();
+
+    RuleChoice choice = RuleChoice.DEFAULT;
+    Program program = WhittlePrograms.around(hostProgram, choice);
+    RelNode planned = program.run(planner, written, traits, List.of(), List.of());
+
+    Audit audit = Audit.of(written, planned, choice);
+
+    assertEquals(List.of("F is called at 1 of 2 places"), audit.saved());
+    assertEquals(List.of(), audit.lost());
+    assertEquals(
+        List.of("CalcStackRule: repeated calls are computed once, in a column below"),
+        Audit.of(written, run(hostProgram, written), choice).lost());
+  }
+
+  @Test
+  void listedCapabilities() throws Exception {
+    RuleChoice choice =
+        RuleChoice.DEFAULT.withCapabilities(Capability.JAVA_FUNCTIONS, Capability.WINDOWS);
+
+    RelNode rel =
+        plan(
+            "SELECT JSON_VALUE(d, '$.a'), JSON_VALUE(d, '$.b') FROM (SELECT CAST(a AS VARCHAR) AS d FROM t)");
+    assertFalse(RelOptUtil.toString(WhittlePrograms.optimize(rel)).contains("JSON_SCAN"));
+    assertTrue(RelOptUtil.toString(WhittlePrograms.optimize(rel, choice)).contains("JSON_SCAN"));
+  }
+
+  @Test
+  void decisions() throws Exception {
+    RelNode rel = plan(THREE_USES);
+
+    List<Decision> decisions = new ArrayList<>();
+    try (Hook.Closeable listening = Decisions.listen(decisions::add)) {
+      WhittlePrograms.optimize(rel);
+    }
+
+    assertTrue(decisions.stream().anyMatch(Decision::fired));
+  }
+
+  @Test
+  void functionCosts() throws Exception {
+    schema.add("CLASSIFY", ScalarFunctionImpl.create(Functions.class, "f"));
+    schema.add("LOOKUP", ScalarFunctionImpl.create(Functions.class, "orZero"));
+    RelNode rel = plan("SELECT a FROM t WHERE classify(a) > 10 AND lookup(b) = 1");
+
+    ReusePolicy policy =
+        ReusePolicy.DEFAULT.withFunctionCosts(Map.of("classify", 5000, "lookup", 200));
+    RuleChoice choice = RuleChoice.DEFAULT.withPolicy(policy);
+
+    String unnamed = RelOptUtil.toString(WhittlePrograms.optimize(rel));
+    String named = RelOptUtil.toString(WhittlePrograms.optimize(rel, choice));
+    assertTrue(unnamed.contains("AND(>(CLASSIFY("), unnamed);
+    assertTrue(named.contains("AND(=(LOOKUP("), named);
   }
 
   @Test

@@ -43,17 +43,20 @@ class PagesTest {
   }
 
   static List<Path> pages() throws IOException {
-    List<Path> pages = new ArrayList<>(List.of(ROOT.resolve("README.md")));
+    List<Path> pages = new ArrayList<>();
+    Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md")
+        .map(ROOT::resolve)
+        .forEach(pages::add);
     try (Stream<Path> files = Files.list(ROOT.resolve("docs"))) {
       files.filter(path -> path.toString().endsWith(".md")).sorted().forEach(pages::add);
     }
     return pages;
   }
 
-  /** The tests of the command compile the samples of these two pages straight from the text. */
+  /** Other tests compile the samples of three pages straight from the text. */
   static Stream<Path> pagesWithCopiedSamples() throws IOException {
-    return pages().stream()
-        .filter(page -> !page.endsWith("command-line.md") && !page.endsWith("golden-tests.md"));
+    List<String> compiled = List.of("command-line.md", "golden-tests.md", "CONTRIBUTING.md");
+    return pages().stream().filter(page -> compiled.stream().noneMatch(page::endsWith));
   }
 
   @ParameterizedTest

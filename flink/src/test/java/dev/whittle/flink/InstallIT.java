@@ -58,7 +58,7 @@ class InstallIT {
   @Test
   void statementSetSharesInEachOfItsBlocks() {
     Session session =
-        Session.installed(STREAMING)
+        Session.whittle(STREAMING)
             .with(WORKLOADS::create)
             .execute("CREATE TABLE results (x INT, y INT) WITH ('connector' = 'memory')")
             .execute("CREATE TEMPORARY VIEW doubled AS " + Workloads.THREE_USES);

@@ -86,7 +86,9 @@ class PlannerJarIT {
                 .replaceSqlParserConfig(parser)
                 .build());
     WhittleFlink.install(session.tables);
-    assertPlanHas("AS $twice", session.plan(Workloads.THREE_USES.replace("amount", "\"amount\"")));
+    assertPlanHas(
+        "shared=[twice(amount)]",
+        session.plan(Workloads.THREE_USES.replace("amount", "\"amount\"")));
     assertEquals(1, runs.get());
     assertEquals(phases, program.getProgramNames());
   }

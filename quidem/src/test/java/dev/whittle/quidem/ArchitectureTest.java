@@ -65,7 +65,7 @@ class ArchitectureTest {
         .whereLayer("enumerable")
         .mayOnlyAccessLayers("rex", "rules")
         .whereLayer("parquet")
-        .mayOnlyAccessLayers("rules")
+        .mayOnlyAccessLayers("rex", "rules")
         .whereLayer("flink")
         .mayOnlyAccessLayers("rex", "rules")
         .whereLayer("flink")

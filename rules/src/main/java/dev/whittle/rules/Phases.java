@@ -11,10 +11,12 @@ import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.reuse.OpenScans;
 import dev.whittle.rules.volcano.CallCosts;
 import dev.whittle.rules.walk.Plans;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apiguardian.api.API;
@@ -42,16 +44,32 @@ public record Phases(RuleChoice choice) {
     return result.equals(open) ? plan : scans.close(result);
   }
 
+  /**
+   * Runs a phase on a plan that some of Calcite's rules have made ready for it. Returns {@code
+   * plan} itself, without their work, if no rule of the phase fires.
+   */
+  public RelNode runAfter(Collection<RelOptRule> preparation, Phase phase, RelNode plan) {
+    if (rulesFor(phase, plan).isEmpty()) {
+      return plan;
+    }
+    RelNode ready = Passes.onTrial(preparation, plan);
+    RelNode result = run(phase, ready);
+    return result.equals(ready) ? plan : result;
+  }
+
+  private List<WhittleRule> rulesFor(Phase phase, RelNode plan) {
+    RelOptPlanner planner = plan.getCluster().getPlanner();
+    return WhittleRules.of(choice, phase)
+        .filter(
+            rule ->
+                choice.has(rule.config.needs(), planner, plan.getConvention())
+                    && rule.mayHaveWork(plan))
+        .toList();
+  }
+
   /** Runs the rules of one phase until none fires. Returns {@code plan} itself if none does. */
   public RelNode run(Phase phase, RelNode plan) {
-    RelOptPlanner planner = plan.getCluster().getPlanner();
-    List<WhittleRule> rules =
-        WhittleRules.of(choice, phase)
-            .filter(
-                rule ->
-                    choice.has(rule.config.needs(), planner, plan.getConvention())
-                        && rule.mayHaveWork(plan))
-            .collect(Collectors.toList());
+    List<WhittleRule> rules = new ArrayList<>(rulesFor(phase, plan));
     // Where calls are marked, stacking would only look at each operator a second time.
     if (plan.getConvention() == Convention.NONE && rules.contains(WhittleRules.CALC_MARK)) {
       rules.remove(WhittleRules.CALC_STACK);

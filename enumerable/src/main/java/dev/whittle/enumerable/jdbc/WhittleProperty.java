@@ -6,8 +6,10 @@ import com.google.common.primitives.Longs;
 import dev.whittle.enumerable.match.nfa.Budget;
 import dev.whittle.enumerable.plan.CompiledProgram;
 import dev.whittle.enumerable.runtime.HeldLimits;
+import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.program.RuleChoice;
 import java.lang.reflect.Type;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -18,6 +20,7 @@ import org.apache.calcite.avatica.ConnectionProperty;
 enum WhittleProperty implements ConnectionProperty {
   DISABLED_RULES("disabledRules", ""),
   ENABLED_RULES("enabledRules", ""),
+  FUNCTION_COSTS("functionCosts", ""),
   MATCH_MAX_STEPS("matchMaxSteps", String.valueOf(Budget.Limits.DEFAULT.steps())),
   MATCH_MAX_BYTES("matchMaxBytes", String.valueOf(Budget.Limits.DEFAULT.bytes())),
   REUSE_MAX_BYTES("reuseMaxBytes", String.valueOf(HeldLimits.DEFAULT.reuseBytes())),
@@ -35,6 +38,7 @@ enum WhittleProperty implements ConnectionProperty {
 
     return new CompiledProgram(
         RuleChoice.DEFAULT
+            .withPolicy(ReusePolicy.DEFAULT.withFunctionCosts(FUNCTION_COSTS.costs(properties)))
             .with(ENABLED_RULES.names(properties))
             .without(DISABLED_RULES.names(properties)),
         new Budget.Limits(MATCH_MAX_STEPS.count(properties), MATCH_MAX_BYTES.count(properties)),
@@ -48,8 +52,24 @@ enum WhittleProperty implements ConnectionProperty {
         .splitToList(wrap(properties).getString());
   }
 
+  private Map<String, Long> costs(Properties properties) {
+    Map<String, Long> costs = new HashMap<>();
+    for (String entry : names(properties)) {
+      int split = entry.indexOf('=');
+      if (split <= 0) {
+        throw new IllegalArgumentException(
+            camelName + " must be like f=500,g=20, not '" + entry + "'");
+      }
+      costs.put(entry.substring(0, split).strip(), count(entry.substring(split + 1)));
+    }
+    return costs;
+  }
+
   private long count(Properties properties) {
-    String text = wrap(properties).getString();
+    return count(wrap(properties).getString());
+  }
+
+  private long count(String text) {
     Long count = Longs.tryParse(text.strip());
     if (count == null || count <= 0) {
       throw new IllegalArgumentException(

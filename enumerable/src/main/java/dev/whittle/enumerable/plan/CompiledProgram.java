@@ -16,7 +16,6 @@ import dev.whittle.enumerable.workaround.StructKeys;
 import dev.whittle.enumerable.workaround.Trimmer;
 import dev.whittle.rules.Phases;
 import dev.whittle.rules.WhittleRules;
-import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.nested.CorrelatedLeaves;
 import dev.whittle.rules.program.Capability;
@@ -141,24 +140,17 @@ public record CompiledProgram(RuleChoice choice, Budget.Limits limits, HeldLimit
    * nothing reads.
    */
   private static RelNode readOnce(RelNode plan, Phases logical) {
-    if (!WhittleRules.JOIN_FUSION.mayHaveWork(plan)) {
-      return plan;
-    }
-    RelNode pushed = Passes.together(PUSH_FILTERS, plan);
-    RelNode fused = logical.run(Phase.READ_ONCE, pushed);
-    return fused.equals(pushed) ? plan : Trimmer.run(Barriers.raise(fused));
+    RelNode fused = logical.runAfter(PUSH_FILTERS, Phase.READ_ONCE, plan);
+    return fused.equals(plan) ? plan : Trimmer.run(Barriers.raise(fused));
   }
 
   private static RelNode callLess(RelNode plan, Phases logical) {
-    if (!WhittleRules.DEFER_CALLS.mayHaveWork(plan)) {
-      return plan;
-    }
+
     // The order of tests is settled last, once Calcite's rules have brought them together.
     Phases early =
         new Phases(logical.choice().without(List.of(WhittleRules.CHEAP_TESTS_FIRST.toString())));
-    RelNode pushed = Passes.together(List.of(CoreRules.FILTER_INTO_JOIN), plan);
-    RelNode later = early.run(Phase.CALL_LESS, pushed);
-    return later.equals(pushed) ? plan : Barriers.raise(later);
+    RelNode later = early.runAfter(List.of(CoreRules.FILTER_INTO_JOIN), Phase.CALL_LESS, plan);
+    return later.equals(plan) ? plan : Barriers.raise(later);
   }
 
   /** With marks off, Calcite merges and compiles the Calcs. */

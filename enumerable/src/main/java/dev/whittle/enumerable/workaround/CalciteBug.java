@@ -1,6 +1,6 @@
 package dev.whittle.enumerable.workaround;
 
-import dev.whittle.enumerable.codegen.IntegerSums;
+import dev.whittle.enumerable.runtime.Sums;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +41,7 @@ enum CalciteBug {
       GroupingConstants.class,
       "SELECT a + 1, GROUPING(a) FROM (VALUES (1), (2)) AS v(a) GROUP BY a"),
   /** SUM, AVG and the variances add integers in the type of their argument, and wrap. */
-  INTEGER_SUM_WRAPS(IntegerSums.class, "SELECT AVG(2000000000 + z) FROM t"),
+  INTEGER_SUM_WRAPS(Sums.class, "SELECT AVG(2000000000 + z) FROM t"),
 
   /** A nested-loop join merges equal unmatched rows of one column. */
   LOOP_JOIN_MERGES_ROWS(

@@ -40,10 +40,13 @@ class HeldRowsTest {
   private static final String TWICE =
       "WITH w AS (SELECT %s AS x FROM t) SELECT MIN(x), 0 FROM w UNION ALL SELECT MAX(x), SUM(x) FROM w";
 
+  /** Or the two aggregates would take one pass, and hold nothing. */
+  private static final String APART = "disabledRules=UnionFusionRule;";
+
   private static String run(String properties, String sql) throws SQLException {
     Functions.reset();
     StringJoiner rows = new StringJoiner(" | ");
-    try (Connection connection = Fixtures.whittle(properties);
+    try (Connection connection = Fixtures.whittle(APART + properties);
         ResultSet result = connection.createStatement().executeQuery(sql)) {
       while (result.next()) {
         rows.add(result.getInt(1) + " " + result.getInt(2));

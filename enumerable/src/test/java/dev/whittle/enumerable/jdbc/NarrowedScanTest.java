@@ -32,7 +32,7 @@ class NarrowedScanTest {
 
   @Test
   void scansOfTheSameTypeAreNotMixedUp() throws SQLException {
-    try (Connection whittle = Fixtures.whittle("")) {
+    try (Connection whittle = Fixtures.whittle("disabledRules=UnionFusionRule")) {
       assertEquals(
           List.of("60", "null", "-12", "11", "null", "-77"),
           Queries.rows(

@@ -2,7 +2,7 @@ package dev.whittle.flink.planner;
 
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.host.HostOperators;
-import dev.whittle.rules.nested.Narrowed;
+import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;

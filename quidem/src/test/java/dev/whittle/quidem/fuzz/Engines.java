@@ -10,15 +10,20 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.plan.MulticastRelOptListener;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
+import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.tools.Program;
+import org.apache.calcite.tools.Programs;
 import org.apache.calcite.util.Holder;
 
 /** Whittle, stock Calcite and DuckDB, each with the same tables. */
@@ -87,6 +92,23 @@ final class Engines implements AutoCloseable {
 
   Outcome stock(Sql sql) {
     return run(stock, sql);
+  }
+
+  /** Runs a statement in stock Calcite, with a step between its filter push-down and Volcano. */
+  Outcome host(Sql sql, UnaryOperator<RelNode> step) {
+    RelMetadataProvider metadata = DefaultRelMetadataProvider.INSTANCE;
+    Program program =
+        Programs.sequence(
+            Programs.subQuery(metadata),
+            Programs.decorrelate(),
+            Programs.hep(
+                List.of(CoreRules.FILTER_INTO_JOIN, CoreRules.JOIN_CONDITION_PUSH), true, metadata),
+            (planner, rel, traits, views, lattices) -> step.apply(rel),
+            Programs.standard());
+    Consumer<Holder<Program>> install = holder -> holder.set(program);
+    try (Hook.Closeable hook = Hook.PROGRAM.addThread(install)) {
+      return stock(sql);
+    }
   }
 
   /** Runs a statement in stock Calcite as it is written. */

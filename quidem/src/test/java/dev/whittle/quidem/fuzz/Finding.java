@@ -4,6 +4,7 @@ package dev.whittle.quidem.fuzz;
 enum Finding {
   SAME("the same as stock", false),
 
+  FEWER_SCANS("the right rows, from fewer scans", false),
   REFUSED("refused by name, as stock ignores DISTINCT in a window", false),
   SUM_TOO_LARGE("a sum does not fit its type, in DuckDB too", false),
   BOTH_FAIL("both fail, with the same kind of error", false),
@@ -29,6 +30,8 @@ enum Finding {
   WRONG_ROWS("WRONG ROWS", true),
   NEW_ERROR("NEW ERROR", true),
   EXTRA_CALL("EXTRA CALL", true),
+  EXTRA_SCAN("EXTRA SCAN", true),
+  WORSE_IN_A_HOST("WORSE IN A HOST WITH ONLY CALCITE'S OPERATORS", true),
   CHANGED_TYPE("CHANGED ROW TYPE", true),
   UNSETTLED("DOES NOT SETTLE", true);
 

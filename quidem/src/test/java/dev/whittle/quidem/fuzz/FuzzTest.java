@@ -27,7 +27,7 @@ class FuzzTest {
             .map(Finding::valueOf)
             .collect(Collectors.toSet());
     Multiset<Finding> counts =
-        new Fuzzer(System.out, shown)
+        new Fuzzer(Trial::random, Trial::judge, shown)
             .run(Long.getLong("fuzz.seed", 0), Long.getLong("fuzz.queries", 200));
     assertEquals(Set.of(), Multisets.filter(counts, finding -> finding.isFailure).elementSet());
 
@@ -50,7 +50,7 @@ class FuzzTest {
             .findFirst()
             .orElseThrow()
             .made();
-    Trial small = Shrinker.shrink(script, tables, fails);
+    Trial small = Shrinker.shrink(script, choose -> Trial.random(choose, tables), fails);
     assertTrue(fails.test(small) && small.sql().marked().length() < 150, small::toString);
   }
 }

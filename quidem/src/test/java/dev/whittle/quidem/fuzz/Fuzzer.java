@@ -5,6 +5,7 @@ import com.google.common.collect.Multiset;
 import java.io.PrintStream;
 import java.sql.SQLException;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** Runs one random statement for each seed, and prints each failure in its smallest form. */
 final class Fuzzer {
@@ -13,15 +14,21 @@ final class Fuzzer {
 
   private static final int SEEDS_PER_REPORT = 1_000;
 
-  private final PrintStream out;
+  private final PrintStream out = System.out;
+  private final BiFunction<Choices, Tables, Trial> generator;
+  private final BiFunction<Trial, Engines, Finding> judge;
   private final Set<Finding> shown;
   private final Multiset<Finding> counts = EnumMultiset.create(Finding.class);
 
   /**
    * Creates a fuzzer that prints the statements of the {@code shown} findings as it does failures.
    */
-  Fuzzer(PrintStream out, Set<Finding> shown) {
-    this.out = out;
+  Fuzzer(
+      BiFunction<Choices, Tables, Trial> generator,
+      BiFunction<Trial, Engines, Finding> judge,
+      Set<Finding> shown) {
+    this.generator = generator;
+    this.judge = judge;
     this.shown = shown;
   }
 
@@ -46,11 +53,15 @@ final class Fuzzer {
 
   private void run(long seed, Tables tables, Engines engines) {
     Choices choose = new Choices(seed);
-    Trial trial = Trial.random(choose, tables);
-    Finding finding = trial.judge(engines);
+    Trial trial = generator.apply(choose, tables);
+    Finding finding = judge.apply(trial, engines);
     counts.add(finding);
     if (finding.isFailure || shown.contains(finding)) {
-      Trial small = Shrinker.shrink(choose.made(), tables, t -> t.judge(engines) == finding);
+      Trial small =
+          Shrinker.shrink(
+              choose.made(),
+              again -> generator.apply(again, tables),
+              t -> judge.apply(t, engines) == finding);
       out.printf("%s at seed %d: %s%n", finding.words, seed, small.describe(engines));
     } else if (finding == Finding.UNJUDGED) {
       out.printf("To be read, at seed %d: %s%n", seed, trial.describe(engines));

@@ -26,6 +26,16 @@ public final class Passes {
    * none does.
    */
   public static RelNode together(Collection<? extends RelOptRule> rules, RelNode plan) {
+    return together(rules, plan, /* isObserved= */ true);
+  }
+
+  /** As {@link #together}, for a result that may be thrown away. No observer hears of it. */
+  public static RelNode onTrial(Collection<? extends RelOptRule> rules, RelNode plan) {
+    return together(rules, plan, /* isObserved= */ false);
+  }
+
+  private static RelNode together(
+      Collection<? extends RelOptRule> rules, RelNode plan, boolean isObserved) {
     // Most plans have nothing for most rules, and a planner takes time to set up.
     return Plans.contains(
             plan, rel -> rules.stream().anyMatch(rule -> takes(rule.getOperand(), rel)))
@@ -34,7 +44,8 @@ public final class Passes {
                 .addMatchOrder(HepMatchOrder.TOP_DOWN)
                 .addRuleCollection(List.copyOf(rules))
                 .build(),
-            plan)
+            plan,
+            isObserved)
         : plan;
   }
 
@@ -45,6 +56,10 @@ public final class Passes {
   }
 
   public static RelNode run(HepProgram program, RelNode plan) {
+    return run(program, plan, /* isObserved= */ true);
+  }
+
+  private static RelNode run(HepProgram program, RelNode plan, boolean isObserved) {
     // As a DAG, Hep would merge subtrees that differ only in the names of their columns.
     boolean noDag = true;
     HepPlanner planner =
@@ -54,7 +69,7 @@ public final class Passes {
             noDag,
             null,
             RelOptCostImpl.FACTORY);
-    Recorder recorder = new Recorder(plan);
+    Recorder recorder = new Recorder(plan, isObserved);
     planner.addListener(recorder);
     planner.setRoot(plan);
     RelNode result = planner.findBestExp();
@@ -73,17 +88,20 @@ public final class Passes {
   }
 
   private static final class Recorder extends MulticastRelOptListener {
+    private final boolean isObserved;
     private RelNode plan;
     private boolean hasFired;
 
-    Recorder(RelNode plan) {
+    Recorder(RelNode plan, boolean isObserved) {
+      this.isObserved = isObserved;
       this.plan = plan;
     }
 
     @Override
     public void ruleProductionSucceeded(RuleProductionEvent event) {
       hasFired = true;
-      if (!event.isBefore()
+      if (isObserved
+          && !event.isBefore()
           && Decisions.OBSERVERS.get().stream().anyMatch(Observer::wantsFirings)) {
         RelOptRuleCall call = event.getRuleCall();
         RelNode before = plan;

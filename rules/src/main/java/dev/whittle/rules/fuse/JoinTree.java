@@ -40,6 +40,15 @@ import org.jspecify.annotations.Nullable;
  * single row, which is what a scalar sub-query becomes, counts as an inner one.
  */
 final class JoinTree {
+  private static final Set<SqlKind> ARITHMETIC =
+      Set.of(
+          SqlKind.CAST,
+          SqlKind.EXTRACT,
+          SqlKind.FLOOR,
+          SqlKind.CEIL,
+          SqlKind.MOD,
+          SqlKind.COALESCE);
+
   private final Writer writer;
   private final RelNode top;
   private final Node root;
@@ -131,7 +140,7 @@ final class JoinTree {
             e ->
                 e.template() instanceof RexCall call
                     && call.getOperator() instanceof SqlFunction
-                    && !call.isA(SqlKind.CAST));
+                    && !call.isA(ARITHMETIC));
   }
 
   static boolean isEquality(Expr term) {

@@ -134,10 +134,7 @@ public final class UnionFactorRule extends FusionRule {
     Writer writer = fusion.writer;
     Aggregate first = (Aggregate) Twins.core(arms.get(0));
     Cover groups = fusion.whole(first, 0);
-    List<View> views =
-        arms.stream()
-            .map(arm -> new View(List.of(), groups.inputs()).under(arm, fusion.graph))
-            .toList();
+    List<View> views = new ArrayList<>();
     List<RelNode> inputs = new ArrayList<>();
     for (RelNode arm : arms) {
       Aggregate own = (Aggregate) Twins.core(arm);
@@ -147,6 +144,7 @@ public final class UnionFactorRule extends FusionRule {
               && RelOptUtil.areRowTypesEqual(
                   own.getInput().getRowType(), first.getInput().getRowType(), false),
           "the arms have different aggregates");
+      views.add(new View(List.of(), groups.inputs()).under(arm, fusion.graph));
       Cover input = fusion.whole(own.getInput(), 0);
       inputs.add(
           writer.select(

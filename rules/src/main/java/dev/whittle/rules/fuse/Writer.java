@@ -3,7 +3,6 @@ package dev.whittle.rules.fuse;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimap;
-import com.google.common.collect.Sets;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
@@ -139,32 +138,36 @@ record Writer(ExprGraph graph, RexBuilder rex) {
       terms.addAll(ScanCosts.prunableTerms(scan, cover.inputs(), safe, this));
     }
     terms.addAll(anyOf(safe.stream()));
-    terms.removeAll(cover.known());
-
     Map<Expr, Expr> flags = new LinkedHashMap<>();
+    List<List<Expr>> tests = new ArrayList<>();
     List<View> views = new ArrayList<>();
     for (int i = 0; i < own.size(); i++) {
       List<Expr> filter = safe.get(i);
-      if (!filter.equals(own.get(i))) {
+      boolean isSafe = filter.equals(own.get(i));
+      tests.add(isSafe ? filter : List.of(guarded(own.get(i))));
+      if (!isSafe) {
+        Expr test = tests.get(i).get(0);
+        // It runs once to drop the rows that no view has, and once to tell whose the others are.
+        Obstacle.unless(
+            !JoinTree.callsFunction(test), "a function in one of the filters would run twice");
         filter =
             Expr.concat(
-                filter,
-                List.of(
-                    flags.computeIfAbsent(guarded(own.get(i)), test -> graph.column(test.type()))));
+                filter, List.of(flags.computeIfAbsent(test, unused -> graph.column(test.type()))));
       }
       views.add(new View(filter, cover.views().get(i).columns()));
     }
-    Cover narrow =
-        new Cover(
-            select(
-                cover.rel(),
-                cover.inputs(),
-                List.copyOf(terms),
-                Expr.concat(cover.inputs(), List.copyOf(flags.keySet()))),
-            Expr.concat(cover.inputs(), List.copyOf(flags.values())),
-            views,
-            Sets.union(cover.known(), terms).immutableCopy());
-    return flags.isEmpty() ? narrow : narrow(narrow);
+    terms.addAll(anyOf(tests.stream()));
+    terms.removeAll(cover.known());
+    RelNode rel =
+        select(
+            cover.rel(),
+            cover.inputs(),
+            List.copyOf(terms),
+            Expr.concat(cover.inputs(), List.copyOf(flags.keySet())));
+    terms.addAll(cover.known());
+    terms.addAll(anyOf(views.stream().map(View::filter)));
+    return new Cover(
+        rel, Expr.concat(cover.inputs(), List.copyOf(flags.values())), views, Set.copyOf(terms));
   }
 
   /** Returns the terms of all views that no term of just some views guards. */

@@ -8,7 +8,7 @@ import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.decision.Decisions;
-import dev.whittle.rules.nested.Narrowed;
+import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.program.RuleConfig;
 import dev.whittle.rules.program.WhittleRule;
 import java.util.ArrayList;

@@ -2,6 +2,8 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.leaves.Narrowed;
+import dev.whittle.rules.leaves.Splitter;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.Convention;

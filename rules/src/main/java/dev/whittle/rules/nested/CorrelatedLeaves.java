@@ -3,6 +3,8 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.leaves.Leaves;
+import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -5,6 +5,8 @@ import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.expand.Expand.Branch;
 import dev.whittle.rules.expand.LogicalExpand;
+import dev.whittle.rules.leaves.Leaves;
+import dev.whittle.rules.leaves.Narrowed;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;

@@ -3,6 +3,9 @@ package dev.whittle.rules.nested;
 import static java.util.Objects.requireNonNull;
 
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.leaves.Narrowed;
+import dev.whittle.rules.leaves.Origins;
+import dev.whittle.rules.leaves.Splitter;
 import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
 

@@ -2,6 +2,8 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.leaves.Narrowed;
+import dev.whittle.rules.leaves.Splitter;
 import dev.whittle.rules.program.RuleConfig;
 import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;

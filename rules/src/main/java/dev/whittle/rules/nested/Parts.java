@@ -6,6 +6,7 @@ import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
+import dev.whittle.rules.leaves.Origins;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;

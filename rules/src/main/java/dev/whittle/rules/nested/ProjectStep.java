@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.leaves.Leaves;
+import dev.whittle.rules.leaves.Narrowed;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelTraitSet;

@@ -7,6 +7,8 @@ import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.expand.Expand.Branch;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.host.Traits;
+import dev.whittle.rules.leaves.Leaves;
+import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.reuse.MarkedCalc;
 import dev.whittle.rules.walk.Plans;
 import java.util.Collection;

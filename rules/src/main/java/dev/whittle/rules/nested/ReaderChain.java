@@ -7,6 +7,8 @@ import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.host.Traits;
+import dev.whittle.rules.leaves.Narrowed;
+import dev.whittle.rules.leaves.Splitter;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -5,6 +5,7 @@ import com.google.common.collect.Multiset;
 import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.reuse.SharedPlan;
 import dev.whittle.rules.walk.Plans;
 import java.util.HashMap;

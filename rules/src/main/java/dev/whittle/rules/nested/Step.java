@@ -1,6 +1,8 @@
 package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.leaves.Narrowed;
+import dev.whittle.rules.leaves.Splitter;
 import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
 

@@ -2,6 +2,9 @@ package dev.whittle.rules.nested;
 
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.leaves.Narrowed;
+import dev.whittle.rules.leaves.Origins;
+import dev.whittle.rules.leaves.Splitter;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;

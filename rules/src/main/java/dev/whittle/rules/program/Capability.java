@@ -75,7 +75,7 @@ public enum Capability {
   }
 
   boolean isProven(RelOptPlanner planner, @Nullable Convention target) {
-    // Frameworks gives every planner the enumerable rules, so those prove nothing.
+    // Frameworks gives every planner the enumerable rules, so those do not prove Java functions.
     return this == JAVA_FUNCTIONS
         ? target != null && JAVA_CONVENTIONS.contains(target.getName())
         : (this == MARKED_CALC && planner instanceof VolcanoPlanner)

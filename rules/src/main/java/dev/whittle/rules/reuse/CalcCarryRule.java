@@ -122,7 +122,13 @@ public final class CalcCarryRule extends WhittleRule {
   private void carryPadded(RelOptRuleCall call, Operators operators) {
     RelNode top = call.rel(0);
     ExprGraph graph = new ExprGraph();
-    Layer layer = Layer.fuseToStack(graph, top, policy());
+    Layer layer =
+        Layer.fuse(
+            graph,
+            top,
+            policy(),
+            rel ->
+                Layer.read(new ExprGraph(), rel).projects().stream().noneMatch(Expr::isComputed));
     if (!(Plans.stripped(layer.input()) instanceof Join join)
         || !Joins.isPlain(join)
         || join.getConvention() != top.getConvention()) {

@@ -33,6 +33,8 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.metadata.BuiltInMetadata;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.StreamableTable;
 import org.apache.calcite.tools.RelBuilder;
@@ -257,8 +259,13 @@ public final class JoinCallRule extends WhittleRule {
   }
 
   private static boolean isPartitioned(RelNode rel) {
-    RelDistribution rows =
-        rel instanceof TableScan ? rel.getCluster().getMetadataQuery().distribution(rel) : null;
+    // Flink's metadata has no handler for Calcite's distributions.
+    RelMetadataProvider metadata = rel.getCluster().getMetadataProvider();
+    boolean isKnown =
+        rel instanceof TableScan
+            && metadata != null
+            && !metadata.handlers(BuiltInMetadata.Distribution.Handler.class).isEmpty();
+    RelDistribution rows = isKnown ? rel.getCluster().getMetadataQuery().distribution(rel) : null;
     return rows != null && !WHOLE.contains(rows.getType());
   }
 

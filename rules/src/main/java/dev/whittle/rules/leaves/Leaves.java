@@ -1,4 +1,4 @@
-package dev.whittle.rules.nested;
+package dev.whittle.rules.leaves;
 
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
@@ -21,37 +21,39 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.apiguardian.api.API;
 
 /** Builds the Projects that give each path a column, in the host's classes. */
-record Leaves(Operators operators) {
-  static final Leaves LOGICAL = new Leaves(Operators.logical());
+@API(status = API.Status.INTERNAL)
+public record Leaves(Operators operators) {
+  public static final Leaves LOGICAL = new Leaves(Operators.logical());
 
   /** Puts a Project above {@code input} that gives just {@code kept}. */
-  Narrowed take(RelNode input, PathSet kept) {
+  public Narrowed take(RelNode input, PathSet kept) {
     return new Narrowed(project(input, kept.paths()), PathLayout.of(kept));
   }
 
-  static List<RexNode> reads(RelNode input, List<FieldPath> paths) {
+  public static List<RexNode> reads(RelNode input, List<FieldPath> paths) {
     RexBuilder rex = input.getCluster().getRexBuilder();
     return paths.stream().map(path -> path.toRex(rex, input.getRowType())).toList();
   }
 
-  RelNode project(RelNode input, List<FieldPath> paths) {
+  public RelNode project(RelNode input, List<FieldPath> paths) {
     return project(input, reads(input, paths), names(paths, input.getRowType()));
   }
 
-  RelNode project(RelNode input, List<RexNode> columns, List<String> names) {
+  public RelNode project(RelNode input, List<RexNode> columns, List<String> names) {
     return operators.project(input, orDummy(columns, input), rowType(columns, names, input));
   }
 
   /** Few engines run a row of no columns. Calcite's field trimmer makes the same stand-in. */
-  static List<RexNode> orDummy(List<RexNode> columns, RelNode rel) {
+  public static List<RexNode> orDummy(List<RexNode> columns, RelNode rel) {
     return columns.isEmpty()
         ? List.of(rel.getCluster().getRexBuilder().makeExactLiteral(BigDecimal.ZERO))
         : columns;
   }
 
-  static RelDataType rowType(List<RexNode> columns, List<String> names, RelNode rel) {
+  public static RelDataType rowType(List<RexNode> columns, List<String> names, RelNode rel) {
     return RexUtil.createStructType(
         rel.getCluster().getTypeFactory(),
         orDummy(columns, rel),
@@ -60,7 +62,7 @@ record Leaves(Operators operators) {
   }
 
   /** Copies a Project. A logical one derives its traits anew. */
-  static RelNode copy(
+  public static RelNode copy(
       Project project, RelNode input, List<RexNode> columns, RelDataType row, RelTraitSet traits) {
     return project.copy(
         project instanceof LogicalProject
@@ -72,7 +74,7 @@ record Leaves(Operators operators) {
   }
 
   /** Copies a Calc, given its columns and then its condition, if it has one. */
-  static RelNode copy(
+  public static RelNode copy(
       Calc calc, RelNode input, List<RexNode> expressions, RelDataType row, RelTraitSet traits) {
     int width = row.getFieldCount();
     return calc.copy(
@@ -87,7 +89,7 @@ record Leaves(Operators operators) {
   }
 
   /** Names {@code info.geo.lat} {@code info_geo_lat}, unless a real column has that name. */
-  static List<String> names(List<FieldPath> paths, RelDataType row) {
+  public static List<String> names(List<FieldPath> paths, RelDataType row) {
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     paths.stream().filter(FieldPath::isWhole).forEach(path -> taken.addAll(path.names(row)));
     List<String> names = new ArrayList<>();

@@ -1,4 +1,4 @@
-package dev.whittle.rules.nested;
+package dev.whittle.rules.leaves;
 
 import static java.util.stream.Collectors.joining;
 
@@ -16,17 +16,19 @@ import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /** Decides, for one match of a rule, which values are taken apart, and says so in words. */
-final class Splitter {
+@API(status = API.Status.INTERNAL)
+public final class Splitter {
   private final RelOptRule rule;
   private final RelNode operator;
   private final HostOperators host;
   private final Leaves leaves;
   private final List<Supplier<String>> savings = new ArrayList<>();
 
-  Splitter(RelOptRule rule, RelNode operator, HostOperators host, Operators operators) {
+  public Splitter(RelOptRule rule, RelNode operator, HostOperators host, Operators operators) {
     this.leaves = new Leaves(operators);
     this.rule = rule;
     this.operator = operator;
@@ -39,7 +41,8 @@ final class Splitter {
    *
    * @param obstacle says why a column cannot be taken apart, or gives null if it can
    */
-  @Nullable PathSet split(RelDataType row, PathSet demand, IntFunction<@Nullable String> obstacle) {
+  public @Nullable PathSet split(
+      RelDataType row, PathSet demand, IntFunction<@Nullable String> obstacle) {
     PathSet kept = demand;
     int before = savings.size();
     for (RelDataTypeField field : row.getFieldList()) {
@@ -60,7 +63,7 @@ final class Splitter {
   }
 
   /** Puts a Project of leaves above {@code input}, if any of its values can be taken apart. */
-  Narrowed split(RelNode input, PathSet demand, IntFunction<@Nullable String> obstacle) {
+  public Narrowed split(RelNode input, PathSet demand, IntFunction<@Nullable String> obstacle) {
     PathSet kept =
         split(
             input.getRowType(),
@@ -72,24 +75,24 @@ final class Splitter {
     return kept == null ? Narrowed.unchanged(input) : leaves.take(input, kept);
   }
 
-  Leaves leaves() {
+  public Leaves leaves() {
     return leaves;
   }
 
   /** Notes that {@code leaves} travel in place of {@code value}. */
-  void save(RelDataType row, FieldPath value, List<FieldPath> leaves) {
+  public void save(RelDataType row, FieldPath value, List<FieldPath> leaves) {
     savings.add(() -> saving(row, value.describe(row), leaves));
   }
 
-  boolean hasSplit() {
+  public boolean hasSplit() {
     return !savings.isEmpty();
   }
 
-  void decline(Supplier<String> reason) {
+  public void decline(Supplier<String> reason) {
     Decisions.declined(rule, operator, reason);
   }
 
-  void reportSavings() {
+  public void reportSavings() {
     Decisions.fired(
         rule, operator, () -> savings.stream().map(Supplier::get).collect(joining("; ")));
   }
@@ -104,7 +107,7 @@ final class Splitter {
   }
 
   /** An operator above may rely on the order or the distribution of a physical one. */
-  static PathSet withTraitKeys(PathSet demand, RelNode rel) {
+  public static PathSet withTraitKeys(PathSet demand, RelNode rel) {
     return demand.union(PathSet.of(Traits.keys(rel).stream().map(FieldPath::whole).toList()));
   }
 }

@@ -1,4 +1,4 @@
-package dev.whittle.rules.nested;
+package dev.whittle.rules.leaves;
 
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
@@ -35,12 +35,12 @@ public record Narrowed(RelNode rel, PathLayout layout) {
     return leaves;
   }
 
-  static Narrowed unchanged(RelNode rel) {
+  public static Narrowed unchanged(RelNode rel) {
     return new Narrowed(rel, PathLayout.of(PathSet.all(rel.getRowType())));
   }
 
   /** Returns the layout of this row, which had {@code wideCount} columns, and one to its right. */
-  PathLayout beside(Narrowed right, int wideCount) {
+  public PathLayout beside(Narrowed right, int wideCount) {
     return layout.beside(right.layout, wideCount, rel.getRowType().getFieldCount());
   }
 
@@ -50,11 +50,11 @@ public record Narrowed(RelNode rel, PathLayout layout) {
   }
 
   /** Returns the traits of an operator that had the wide row, and now has this one. */
-  RelTraitSet traitsFor(RelNode wide) {
+  public RelTraitSet traitsFor(RelNode wide) {
     return traitsFor(wide, layout);
   }
 
-  static RelTraitSet traitsFor(RelNode wide, PathLayout layout) {
+  public static RelTraitSet traitsFor(RelNode wide, PathLayout layout) {
     return Traits.move(wide, layout::find);
   }
 }

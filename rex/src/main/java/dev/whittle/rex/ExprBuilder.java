@@ -74,11 +74,18 @@ public final class ExprBuilder {
     if (value.type().equals(type)) {
       return value;
     }
+    Expr bare = withoutNullabilityCast(value);
+    return bare.equals(value)
+        ? call(type, SqlStdOperatorTable.CAST, List.of(value))
+        : cast(bare, type);
+  }
+
+  public Expr withoutNullabilityCast(Expr value) {
     return value.kind() == SqlKind.CAST
             && SqlTypeUtil.equalSansNullability(
                 rexBuilder.getTypeFactory(), value.type(), value.operands().get(0).type())
-        ? cast(value.operands().get(0), type)
-        : call(type, SqlStdOperatorTable.CAST, List.of(value));
+        ? value.operands().get(0)
+        : value;
   }
 
   /** Casts the first of some values to the types of a row. */

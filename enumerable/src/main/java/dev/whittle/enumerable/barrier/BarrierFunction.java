@@ -88,6 +88,11 @@ final class BarrierFunction extends SqlUserDefinedFunction {
             parameter -> fit.apply(operands.get(parameter.getIndex()), parameter.getType())));
   }
 
+  /** Returns whether there is more behind the barrier than its operand. */
+  boolean hidesLogic() {
+    return body instanceof RexCall;
+  }
+
   @Override
   public boolean isDeterministic() {
     return stability != Stability.VOLATILE;

@@ -1,8 +1,10 @@
 package dev.whittle.enumerable.barrier;
 
+import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,6 +20,7 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
@@ -64,8 +67,57 @@ public final class ExpressionBarriers {
     if (written == null) {
       return rel instanceof Project ? rel.accept(needless).accept(wrapper) : rel;
     }
-    RexNode condition = wrapper.conjuncts(needless.inCondition(written), false);
+    RexNode condition =
+        wrapper.conjuncts(hidePaddedFields(needless.inCondition(written), rel), false);
     return condition.equals(written) ? rel : withCondition(rel, condition);
+  }
+
+  /**
+   * A test of a field rejects no padded row in Calcite's eyes, but one of its leaf does. The outer
+   * join would then become an inner one, and a test that may fail would run below it.
+   */
+  private static RexNode hidePaddedFields(RexNode condition, RelNode owner) {
+    List<RelNode> inputs = owner.getInputs();
+    ExprGraph graph = new ExprGraph();
+    if (inputs.stream().noneMatch(Plans::hasNested)
+        || graph
+            .read(
+                condition,
+                inputs.stream()
+                    .flatMap(input -> graph.columns(input.getRowType()).stream())
+                    .toList())
+            .cannotFail()) {
+      return condition;
+    }
+    return condition.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            return Barriers.hides(call) ? call : super.visitCall(call);
+          }
+
+          @Override
+          public RexNode visitFieldAccess(RexFieldAccess access) {
+            FieldPath path = FieldPath.of(access);
+            return path != null && isPaddedBelow(owner, path.column())
+                ? BarrierFunction.around(access, Set.of(), owner.getCluster().getRexBuilder())
+                : access;
+          }
+        });
+  }
+
+  /** Returns whether an outer join below may have padded a column that an operator reads. */
+  private static boolean isPaddedBelow(RelNode reader, int column) {
+    int width = reader.getInput(0).getRowType().getFieldCount();
+    RelNode input = reader.getInput(column < width ? 0 : 1);
+    int index = column < width ? column : column - width;
+    if (input instanceof Project project) {
+      FieldPath path = FieldPath.of(project.getProjects().get(index));
+      return path != null && isPaddedBelow(project, path.column());
+    }
+    return (input instanceof Join join
+            && Joins.pads(join, index < join.getLeft().getRowType().getFieldCount() ? 0 : 1))
+        || ((input instanceof Join || input instanceof Filter) && isPaddedBelow(input, index));
   }
 
   /** Copies a Filter or a Join, which take no cast around a condition and no AND inside an AND. */

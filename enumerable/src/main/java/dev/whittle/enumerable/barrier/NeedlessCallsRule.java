@@ -91,7 +91,8 @@ public final class NeedlessCallsRule extends ReduceExpressionsRule<ReduceExpress
 
   private static long barriers(RelNode rel) {
     return RexTrees.calls(expressions(rel)).stream()
-        .filter(call -> call.getOperator() instanceof BarrierFunction)
+        .filter(
+            call -> call.getOperator() instanceof BarrierFunction barrier && barrier.hidesLogic())
         .count();
   }
 

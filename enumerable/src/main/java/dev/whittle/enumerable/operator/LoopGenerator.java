@@ -265,7 +265,10 @@ final class LoopGenerator implements RowReader {
    * too.
    */
   void keep(Expr value, Level level) {
-    if (sharing.perRow().add(value)) {
+    // Any other value lasts as long as what it reads. An outer level may read it unseen, in the
+    // comparisons that a SEARCH becomes.
+    boolean belongsToRow = !value.isStable() || Mutation.isMutable(value.type());
+    if (sharing.perRow().add(value) && belongsToRow) {
       Level outermost = firstRead.getOrDefault(value, level);
       cells.put(value, () -> Cell.until(outermost.counter(), owner));
     }

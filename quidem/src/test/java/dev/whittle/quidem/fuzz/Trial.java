@@ -94,6 +94,7 @@ record Trial(Sql sql, List<String> disabled) {
           !stock.ran()
               || finding == Finding.STOCK_WRONG
               || finding == Finding.STOCK_FAILS
+              || (engines.duckDb(sql).ran() && !stock.hasRowsOf(engines.duckDb(sql)))
               || failsWhereStockMisplans(stock, engines);
       return finding.isFailure
           ? finding

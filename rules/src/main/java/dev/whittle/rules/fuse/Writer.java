@@ -25,6 +25,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
@@ -84,7 +85,8 @@ record Writer(ExprGraph graph, RexBuilder rex) {
   }
 
   /** Returns some terms as one, in which those that can fail run only if the others hold. */
-  Expr guarded(List<Expr> terms) {
+  Expr guarded(List<Expr> written) {
+    List<Expr> terms = Lists.transform(written, this::withoutCasts);
     List<Expr> safe = terms.stream().filter(Expr::cannotFail).toList();
     List<Expr> others = terms.stream().filter(term -> !term.cannotFail()).toList();
     if (safe.isEmpty() || others.isEmpty()) {
@@ -93,6 +95,17 @@ record Writer(ExprGraph graph, RexBuilder rex) {
     // Calcite's code for AND runs every operand.
     return call(
         SqlStdOperatorTable.CASE, builder().and(safe), builder().and(others), literal(false));
+  }
+
+  /** A column is cast to NOT NULL for the rows of its view. A comparison can do without that. */
+  private Expr withoutCasts(Expr term) {
+    if (!term.kind().belongsTo(SqlKind.BINARY_COMPARISON)) {
+      return term;
+    }
+    List<Expr> operands = term.operands().stream().map(builder()::withoutNullabilityCast).toList();
+    return operands.equals(term.operands())
+        ? term
+        : call(((RexCall) term.template()).getOperator(), operands.toArray(Expr[]::new));
   }
 
   /** Writes a Filter and a Project, whose columns are named after their values. */
@@ -128,6 +141,7 @@ record Writer(ExprGraph graph, RexBuilder rex) {
                 view ->
                     view.filter().stream()
                         .filter(term -> !common.contains(term))
+                        .map(this::withoutCasts)
                         .distinct()
                         .toList())
             .toList();

@@ -147,10 +147,10 @@
                   <pattern>com.fasterxml.jackson</pattern>
                   <shadedPattern>org.apache.flink.shaded.jackson2.com.fasterxml.jackson</shadedPattern>
                 </relocation>
-                <!-- All that a TaskManager may need. -->
+                <!-- These travel with a job. -->
                 <relocation>
                   <pattern>dev.whittle.rex.runtime</pattern>
-                  <shadedPattern>dev.whittle.flink.runtime</shadedPattern>
+                  <shadedPattern>dev.whittle.flink.shipped</shadedPattern>
                 </relocation>
                 <!-- These copies link only to Flink's Calcite, so they must hide no others. -->
                 <relocation>
@@ -188,6 +188,7 @@
               </excludes>
               <classpathDependencyExcludes>
                 <exclude>dev.whittle:*</exclude>
+                <exclude>org.slf4j:slf4j-nop</exclude>
                 <exclude>org.apache.flink:flink-table-planner_2.12</exclude>
                 <exclude>org.apache.flink:flink-table-api-scala_2.12</exclude>
                 <exclude>org.scala-lang:*</exclude>
@@ -204,6 +205,7 @@
               <groups>planner-jar</groups>
               <classpathDependencyExcludes>
                 <exclude>dev.whittle:*</exclude>
+                <exclude>org.slf4j:slf4j-nop</exclude>
                 <exclude>org.apache.flink:flink-table-planner-loader</exclude>
               </classpathDependencyExcludes>
             </configuration>
@@ -222,7 +224,7 @@
             </goals>
             <configuration>
               <excludeGroupIds>dev.whittle,org.scala-lang</excludeGroupIds>
-              <excludeArtifactIds>flink-table-planner_2.12,flink-table-api-scala_2.12</excludeArtifactIds>
+              <excludeArtifactIds>flink-table-planner_2.12,slf4j-nop,flink-table-api-scala_2.12</excludeArtifactIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
             </configuration>
           </execution>

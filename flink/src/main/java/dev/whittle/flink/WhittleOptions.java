@@ -22,15 +22,20 @@ public final class WhittleOptions {
           true,
           "Keeps a shared call inside its Calc, so that the job has stock's operators. Otherwise it goes into a Calc below.");
 
-  /**
-   * Reads a JSON text once for all its paths. Off by default, as the TaskManagers then need the
-   * jar.
-   */
-  public static final ConfigOption<Boolean> SIBLING_CALLS =
-      option(
-          "table.optimizer.sibling-calls-enabled",
-          false,
-          "Reads a JSON text once for all its paths, and matches a pattern once for all its groups. The TaskManagers then need Whittle's jar.");
+  /** Switches rules off by their names. */
+  public static final ConfigOption<String> DISABLED_RULES =
+      ConfigOptions.key("table.optimizer.whittle.disabled-rules")
+          .stringType()
+          .defaultValue("")
+          .withDescription("The rules that are off, such as JoinFusionRule,MatchLazyRule.");
+
+  /** Says what functions cost, so that of two costly tests the cheaper runs first. */
+  public static final ConfigOption<String> FUNCTION_COSTS =
+      ConfigOptions.key("table.optimizer.whittle.function-costs")
+          .stringType()
+          .defaultValue("")
+          .withDescription(
+              "The costs of functions that never fail, such as classify=5000,lookup=200. Any other costs 100.");
 
   /** Trusts user functions not to change objects. Off by default. */
   public static final ConfigOption<Boolean> PURE_FUNCTIONS =
@@ -58,21 +63,6 @@ public final class WhittleOptions {
           false,
           "Makes a join carry the nested fields that are read, and not the rows around them. A"
               + " savepoint can be restored only under the setting that it was taken with.");
-
-  /** Reads the current event in a DEFINE without fetching the match so far. On by default. */
-  public static final ConfigOption<Boolean> MATCH_CURRENT_EVENT =
-      option(
-          "table.optimizer.match-current-event-enabled",
-          true,
-          "Reads the current event in a DEFINE without fetching the events matched so far.");
-
-  /** Computes an aggregate in a DEFINE only when evaluation reaches it. On by default. */
-  public static final ConfigOption<Boolean> MATCH_LAZY_AGGREGATES =
-      option(
-          "table.optimizer.match-lazy-aggregates-enabled",
-          true,
-          "Computes an aggregate in a DEFINE only when evaluation reaches it. A compiled plan falls"
-              + " back to computing it for every event.");
 
   private WhittleOptions() {}
 

@@ -37,10 +37,8 @@ public final class Example {
       }
       Consumer<Session> logs =
           session ->
-              session
-                  .with(Workloads::createLogs)
-                  .set(WhittleOptions.SIBLING_CALLS, true)
-                  .set("pipeline.operator-chaining.enabled", false);
+              session.with(Workloads::createLogs).set("pipeline.operator-chaining.enabled", false);
+
       for (int round = 0; round < WARM_UP_ROUNDS; round++) {
         run(mode, Workloads.JSON, logs);
       }

@@ -25,6 +25,7 @@ public final class Functions {
 
   static void register(TableEnvironment tables) {
     tables.createTemporarySystemFunction("twice", Twice.class);
+    tables.createTemporarySystemFunction("echo", Echo.class);
     tables.createTemporarySystemFunction("tenth", Tenth.class);
     tables.createTemporarySystemFunction("draw", Draw.class);
     tables.createTemporarySystemFunction("pair", Pair.class);
@@ -42,6 +43,14 @@ public final class Functions {
     public Integer eval(Integer x) {
       CALLS.incrementAndGet();
       return x == null ? null : 2 * x;
+    }
+  }
+
+  /** Gives its text, so that the work on that text can be counted. */
+  public static final class Echo extends ScalarFunction {
+    public String eval(String text) {
+      CALLS.incrementAndGet();
+      return text;
     }
   }
 

@@ -26,8 +26,7 @@ class InternalsIT {
       delimiter = '|',
       textBlock =
           """
-      exec.common.CommonExecCalc | translateToPlanInternal | getInputEdges translateToPlan getFlinkContext getClassLoader setOperatorBaseClass getOutputType toScala generateCalcOperator createTransformationMeta of getParallelism createOneInputTransformation
-      exec.batch.BatchExecCalc | translateToFusionCodegenSpecInternal | getInputEdges translateToFusionCodegenSpec getOutputType getFlinkContext getClassLoader toScala addOutput
+
       physical.stream.StreamPhysicalCalc | translateToExecNode | getProjectList getCondition expandLocalRef unwrapTableConfig getRowType toLogicalRowType getRelDetailedDescription
       physical.batch.BatchPhysicalCalc | translateToExecNode | getProjectList getCondition expandLocalRef unwrapTableConfig getRowType toLogicalRowType getRelDetailedDescription
       physical.stream.StreamPhysicalMatch | translateToExecNode | unwrapTableConfig createMatchSpec getRowType toLogicalRowType getRelDetailedDescription

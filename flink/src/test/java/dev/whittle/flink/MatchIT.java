@@ -126,7 +126,10 @@ class MatchIT {
   void lazinessIsRightWithoutTheShortcut() {
     Comparison.of(
             Mode.BATCH,
-            session -> session.with(MatchIT::tables).set(WhittleOptions.MATCH_CURRENT_EVENT, false),
+            session ->
+                session
+                    .with(MatchIT::tables)
+                    .set(WhittleOptions.DISABLED_RULES.key(), "MatchCurrentRowRule"),
             ticks("PATTERN (A+ B) DEFINE A AS A.v < 6, B AS B.v > 5 AND SUM(A.v) > B.v"))
         .assertPlanHas("A=<(PREV(A.$2, 0), 6)");
   }
@@ -158,10 +161,12 @@ class MatchIT {
   @Test
   void optionsTurnEachOff() {
     Session session = Session.installed(STREAMING).with(MatchIT::tables);
-    session.set(WhittleOptions.MATCH_LAZY_AGGREGATES, false);
+    session.set(WhittleOptions.DISABLED_RULES.key(), "MatchLazyRule");
     assertPlanHas("B=AND(=(PREV(*.$2, 0), 0)", session.plan(Workloads.GUARDED_MATCH));
     assertEquals(
         Session.stock(STREAMING).with(MatchIT::tables).plan(Workloads.GUARDED_MATCH),
-        session.set(WhittleOptions.MATCH_CURRENT_EVENT, false).plan(Workloads.GUARDED_MATCH));
+        session
+            .set(WhittleOptions.DISABLED_RULES.key(), "MatchLazyRule, MatchCurrentRowRule")
+            .plan(Workloads.GUARDED_MATCH));
   }
 }

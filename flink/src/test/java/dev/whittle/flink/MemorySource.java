@@ -43,7 +43,11 @@ class MemorySource implements ScanTableSource, SupportsProjectionPushDown {
   @Override
   public ChangelogMode getChangelogMode() {
     boolean updates = Feed.named(feed).rows.stream().anyMatch(r -> r.getKind() != RowKind.INSERT);
-    return updates ? ChangelogMode.all() : ChangelogMode.insertOnly();
+    boolean retracts =
+        Feed.named(feed).rows.stream().anyMatch(r -> r.getKind() == RowKind.UPDATE_BEFORE);
+    return !updates
+        ? ChangelogMode.insertOnly()
+        : retracts ? ChangelogMode.all() : ChangelogMode.upsert();
   }
 
   @Override

@@ -22,10 +22,7 @@ class SiblingsIT {
   private static Comparison compare(Mode mode, List<String> texts, String query) {
     Feed feed = Workloads.feed(texts.size(), i -> Row.of(i, texts.get(i)));
     return Comparison.ofModule(
-        mode,
-        session ->
-            session.set(WhittleOptions.SIBLING_CALLS, true).table("t", "id INT, doc STRING", feed),
-        query);
+        mode, session -> session.table("t", "id INT, doc STRING", feed), query);
   }
 
   @Test
@@ -60,7 +57,6 @@ class SiblingsIT {
         CompletionException.class,
         () ->
             Session.module(Mode.STREAMING)
-                .set(WhittleOptions.SIBLING_CALLS, true)
                 .set("restart-strategy.type", "none")
                 .table("t", "id INT, doc STRING", new Feed(List.of(Row.of(1, "{}"))))
                 .run(
@@ -79,9 +75,56 @@ class SiblingsIT {
   }
 
   @Test
-  void byDefaultTheTaskManagersNeedNoJar() {
+  void piecesOfOneTextAreSplitOnce() {
+    compare(
+            Mode.STREAMING,
+            Arrays.asList("a/b/c/d", "", null, "/", "a//", "none", "a::b:::c"),
+            """
+        SELECT id, SPLIT_INDEX(doc, '/', 0), SPLIT_INDEX(doc, '/', 2), SPLIT_INDEX(doc, '/', 9), SPLIT_INDEX(doc, '/', -1),
+          SPLIT_INDEX(doc, '::', 1), SPLIT_INDEX(doc, '::', 2), SPLIT_INDEX(doc, '', 0), SPLIT_INDEX(doc, 47, 1) FROM t""")
+        .assertPlanHas("shared=[SPLIT_SCAN(doc, _UTF-16LE'/'), SPLIT_SCAN(doc, _UTF-16LE'::')]");
+  }
+
+  @Test
+  void partsOfOneUrlAreParsedOnce() {
+    compare(
+            Mode.BATCH,
+            Arrays.asList(
+                "http://u:p@h:80/a/b?k=1&kk=&k=2#r",
+                "https://h",
+                "http://h?xk=3&k",
+                "file:/a?",
+                "no url",
+                "",
+                null),
+            """
+        SELECT id, PARSE_URL(doc, 'HOST'), PARSE_URL(doc, 'PATH'), PARSE_URL(doc, 'QUERY'), PARSE_URL(doc, 'REF'), PARSE_URL(doc, 'FILE'),
+          PARSE_URL(doc, 'PROTOCOL'), PARSE_URL(doc, 'AUTHORITY'), PARSE_URL(doc, 'USERINFO'), PARSE_URL(doc, 'host'),
+          PARSE_URL(doc, 'QUERY', 'k'), PARSE_URL(doc, 'QUERY', 'kk'), PARSE_URL(doc, 'PATH', 'k') FROM t""")
+        .assertPlanHas("HOST&PATH&QUERY&REF&FILE&PROTOCOL&AUTHORITY&USERINFO&?k&?kk'");
+  }
+
+  @Test
+  void anyLetterMayBeInAKeyAndADefaultNeedsNoParse() {
+    compare(
+            Mode.STREAMING,
+            Arrays.asList(
+                "{\"größe\": 1, \"東京\": \"x\", \"n\": 2}",
+                "{\"größe\": null, \"n\": {}}",
+                "[]",
+                "{",
+                null),
+            """
+        SELECT id, JSON_VALUE(doc, '$.größe' DEFAULT 'none' ON ERROR), JSON_VALUE(doc, 'lax $.東京' DEFAULT 'none' ON EMPTY),
+          JSON_VALUE(doc, 'lax $.n' RETURNING INT DEFAULT 7 ON EMPTY DEFAULT 8 ON ERROR) FROM t""")
+        .assertPlanHas("gr%C3%B6%C3%9Fe");
+  }
+
+  @Test
+  void theRuleCanBeSwitchedOff() {
     assertFalse(
         Session.module(Mode.STREAMING)
+            .set(WhittleOptions.DISABLED_RULES.key(), "SiblingCallRule")
             .with(Workloads::createLogs)
             .plan(Workloads.JSON)
             .toString()

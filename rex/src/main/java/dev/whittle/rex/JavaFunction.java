@@ -36,6 +36,11 @@ public abstract class JavaFunction extends SqlUserDefinedFunction {
         requireNonNull(ScalarFunctionImpl.create(owner, method)));
   }
 
+  /** Creates the step of a family, which takes two texts and gives an array of texts. */
+  protected JavaFunction(String name, Class<?> owner, String method) {
+    this(name, JavaFunction::texts, owner, method);
+  }
+
   /** Returns the method that runs the function. */
   public final Method method() {
     return ((ScalarFunctionImpl) getFunction()).method;
@@ -51,14 +56,14 @@ public abstract class JavaFunction extends SqlUserDefinedFunction {
   /** Calls {@link JsonScan}. */
   public static final class Json extends JavaFunction {
     public Json() {
-      super("JSON_SCAN", JavaFunction::texts, JsonScan.class, "scan");
+      super("JSON_SCAN", JsonScan.class, "scan");
     }
   }
 
   /** Calls {@link RegexScan}. */
   public static final class Regex extends JavaFunction {
     public Regex() {
-      super("REGEXP_SCAN", JavaFunction::texts, RegexScan.class, "scan");
+      super("REGEXP_SCAN", RegexScan.class, "scan");
     }
   }
 }

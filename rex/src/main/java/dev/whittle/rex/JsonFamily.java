@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
@@ -69,7 +70,44 @@ public record JsonFamily(boolean hasDecimals) implements CallFamily {
               rex.makeCall(SqlStdOperatorTable.EQUALS, answer, word("true", answer, rex));
           case SHAPE -> testShape(sibling, answer, rex);
         };
-    return Siblings.orAskHost(isQuiet(sibling) ? shared : answer, sibling, value, rex);
+    RexNode otherwise = defaultOf(sibling, rex);
+    if (otherwise == null) {
+      return Siblings.orAskHost(isQuiet(sibling) ? shared : answer, sibling, value, rex);
+    }
+    List<RexNode> arms =
+        List.of(rex.makeCall(SqlStdOperatorTable.IS_NOT_NULL, answer), value, otherwise);
+    return Siblings.orAskHost(
+        shared, sibling, rex.makeCall(sibling.getType(), SqlStdOperatorTable.CASE, arms), rex);
+  }
+
+  /**
+   * Returns what a JSON_VALUE with a DEFAULT gives where its path finds no scalar, or null if the
+   * host must say. In lax mode that is empty, and otherwise an error.
+   */
+  private static @Nullable RexNode defaultOf(RexCall call, RexBuilder rex) {
+    if (!call.getOperator().getName().equals("JSON_VALUE")
+        || isQuiet(call)
+        || clauses(call).anyMatch("ERROR"::equals)) {
+      return null;
+    }
+    List<RexNode> operands = call.getOperands();
+    boolean isLax = Siblings.literalText(call, 1).matches("(?is)\\s*lax\\s.*");
+    int clause =
+        operands.indexOf(
+            rex.makeFlag(isLax ? SqlJsonEmptyOrError.EMPTY : SqlJsonEmptyOrError.ERROR));
+    RexLiteral written = clause < 0 ? null : (RexLiteral) operands.get(clause - 1);
+    RelDataType type = call.getType();
+    if (written == null || written.getValue() instanceof Enum) {
+      return rex.makeNullLiteral(type);
+    }
+    // Hosts convert and cut other defaults in their own ways.
+    boolean fits =
+        SqlTypeUtil.isCharacter(written.getType())
+            ? SqlTypeUtil.isCharacter(type)
+                && written.getType().getPrecision() <= requireNonNull(asRead(call)).limit()
+            : written.getType().getSqlTypeName() == type.getSqlTypeName()
+                && type.getSqlTypeName() != SqlTypeName.DOUBLE;
+    return fits ? RexTrees.cast(type, written, rex) : null;
   }
 
   /**

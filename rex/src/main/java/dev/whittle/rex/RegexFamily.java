@@ -1,6 +1,5 @@
 package dev.whittle.rex;
 
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Equivalence;
 import dev.whittle.rex.runtime.RegexScan;
@@ -16,7 +15,6 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlLibrary;
 import org.apache.calcite.sql.fun.SqlLibraryOperatorTableFactory;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -55,11 +53,7 @@ public record RegexFamily(boolean takesGroup) implements CallFamily {
   }
 
   private static String pattern(RexCall call) {
-    return call.getOperands().size() > 1
-            && call.getOperands().get(1) instanceof RexLiteral literal
-            && SqlTypeUtil.isCharacter(literal.getType())
-        ? requireNonNull(literal.getValueAs(String.class))
-        : "";
+    return Siblings.literalText(call, 1);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.whittle.rex;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -13,6 +14,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.SqlKind;
@@ -30,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 public final class ReusePolicy {
   /** The least cost at which keeping a value beats computing it again. */
   public static final double WORTH_SHARING = 8;
+
+  private static final Pattern NAMED_COST = Pattern.compile("([^=\\s]+)\\s*=\\s*(\\d{1,9})");
 
   private static final Set<String> LAZY_OPERATORS =
       Set.of("AND", "OR", "CASE", "IF", "COALESCE", "NVL", "NVL2", "IFNULL", "DECODE");
@@ -92,6 +97,24 @@ public final class ReusePolicy {
     byName.forEach((name, cost) -> all.put(name.toUpperCase(Locale.ROOT), cost.doubleValue()));
     return new ReusePolicy(
         costs, controlFlow, keepable, mutation, holdable, families, Map.copyOf(all));
+  }
+
+  /**
+   * As {@link #withFunctionCosts(Map)}, for a text such as {@code classify=5000, lookup=200}.
+   *
+   * @throws IllegalArgumentException if it has another form
+   */
+  public ReusePolicy withFunctionCosts(String costs) {
+    Map<String, Integer> byName = new HashMap<>();
+    for (String entry : Splitter.on(',').trimResults().omitEmptyStrings().split(costs)) {
+      Matcher cost = NAMED_COST.matcher(entry);
+      if (!cost.matches()) {
+        throw new IllegalArgumentException(
+            "A function's cost must be like classify=500, not '" + entry + "'");
+      }
+      byName.put(cost.group(1), Integer.valueOf(cost.group(2)));
+    }
+    return withFunctionCosts(byName);
   }
 
   /** Returns a policy in which only the first operand of {@code operator} is sure to run. */

@@ -1,5 +1,6 @@
 package dev.whittle.rex;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
@@ -121,7 +122,7 @@ public record Siblings(Map<Expr, Expr> reads, Map<Expr, Integer> steps) {
    * Returns a read that runs the call as written, by the host's own code, where {@code answer} is
    * NULL.
    */
-  static RexNode orAskHost(RexNode answer, RexCall sibling, RexNode value, RexBuilder rex) {
+  public static RexNode orAskHost(RexNode answer, RexCall sibling, RexNode value, RexBuilder rex) {
     return rex.makeCall(
         sibling.getType(),
         SqlStdOperatorTable.CASE,
@@ -129,7 +130,7 @@ public record Siblings(Map<Expr, Expr> reads, Map<Expr, Integer> steps) {
   }
 
   /** Knows such a read by its shape, as the step may have become a column since. */
-  private static boolean asksHost(Expr node) {
+  public static boolean asksHost(Expr node) {
     if (node.kind() != SqlKind.CASE
         || node.operands().size() != 3
         || node.operands().get(0).kind() != SqlKind.IS_NULL) {
@@ -139,13 +140,22 @@ public record Siblings(Map<Expr, Expr> reads, Map<Expr, Integer> steps) {
     return answer.kind() == SqlKind.ITEM || SqlTypeUtil.isArray(answer.type());
   }
 
-  static RexNode item(RexNode array, int index, RexBuilder rex) {
+  /** Returns an operand if it is a literal text, or else the empty text. */
+  public static String literalText(RexCall call, int operand) {
+    return call.getOperands().size() > operand
+            && call.getOperands().get(operand) instanceof RexLiteral literal
+            && SqlTypeUtil.isCharacter(literal.getType())
+        ? requireNonNull(literal.getValueAs(String.class))
+        : "";
+  }
+
+  public static RexNode item(RexNode array, int index, RexBuilder rex) {
     return rex.makeCall(
         SqlStdOperatorTable.ITEM, array, rex.makeExactLiteral(BigDecimal.valueOf(index + 1L)));
   }
 
   /** Returns the name of the built-in function that a call on a text runs, or the empty text. */
-  static String builtInOnText(RexCall call) {
+  public static String builtInOnText(RexCall call) {
     return SqlTypeUtil.isCharacter(call.getOperands().get(0).getType())
             && !(call.getOperator() instanceof SqlFunction function
                 && function.getFunctionType().isUserDefined())

@@ -75,7 +75,15 @@ public final class RandomJson {
     boolean isArray = random.nextInt(4) == 0;
     return Stream.generate(
             () ->
-                (isArray ? "" : of("\"b\":", "\"a\" : ", "\"\\u0061\":", "\"c-d\":", "\"0\":"))
+                (isArray
+                        ? ""
+                        : of(
+                            "\"b\":",
+                            "\"a\" : ",
+                            "\"\\u0061\":",
+                            "\"c-d\":",
+                            "\"0\":",
+                            "\"\u00e9\":"))
                     + value(depth - 1))
         .limit(random.nextInt(5))
         .collect(joining(",", isArray ? "[" : "{", isArray ? "]" : "}"));
@@ -98,6 +106,7 @@ public final class RandomJson {
                             ".b",
                             "['c-d']",
                             ".c-d",
+                            ".\u00e9",
                             "[0]",
                             "[1]",
                             "['0']",

@@ -9,7 +9,6 @@ import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.program.RuleChoice;
 import java.lang.reflect.Type;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -38,7 +37,8 @@ enum WhittleProperty implements ConnectionProperty {
 
     return new CompiledProgram(
         RuleChoice.DEFAULT
-            .withPolicy(ReusePolicy.DEFAULT.withFunctionCosts(FUNCTION_COSTS.costs(properties)))
+            .withPolicy(
+                ReusePolicy.DEFAULT.withFunctionCosts(FUNCTION_COSTS.wrap(properties).getString()))
             .with(ENABLED_RULES.names(properties))
             .without(DISABLED_RULES.names(properties)),
         new Budget.Limits(MATCH_MAX_STEPS.count(properties), MATCH_MAX_BYTES.count(properties)),
@@ -52,24 +52,8 @@ enum WhittleProperty implements ConnectionProperty {
         .splitToList(wrap(properties).getString());
   }
 
-  private Map<String, Long> costs(Properties properties) {
-    Map<String, Long> costs = new HashMap<>();
-    for (String entry : names(properties)) {
-      int split = entry.indexOf('=');
-      if (split <= 0) {
-        throw new IllegalArgumentException(
-            camelName + " must be like f=500,g=20, not '" + entry + "'");
-      }
-      costs.put(entry.substring(0, split).strip(), count(entry.substring(split + 1)));
-    }
-    return costs;
-  }
-
   private long count(Properties properties) {
-    return count(wrap(properties).getString());
-  }
-
-  private long count(String text) {
+    String text = wrap(properties).getString();
     Long count = Longs.tryParse(text.strip());
     if (count == null || count <= 0) {
       throw new IllegalArgumentException(

@@ -30,7 +30,9 @@ record BuiltInFamily(CallFamily family) implements CallFamily {
             instanceof BigDecimal;
     return List.of(
         new BuiltInFamily(new JsonFamily(hasDecimals)),
-        new BuiltInFamily(new RegexFamily(/* takesGroup= */ true)));
+        new BuiltInFamily(new RegexFamily(/* takesGroup= */ true)),
+        new BuiltInFamily(TextFamily.SPLIT_INDEX),
+        new BuiltInFamily(TextFamily.PARSE_URL));
   }
 
   @Override

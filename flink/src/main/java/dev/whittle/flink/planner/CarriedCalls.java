@@ -3,6 +3,7 @@ package dev.whittle.flink.planner;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.path.FieldPath;
+import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.reuse.CalcCarryRule;
@@ -33,6 +34,7 @@ final class CarriedCalls {
    */
   static RelNode carry(RelNode plan) {
     if (!ShortcutUtils.unwrapContext(plan).isBatchMode()
+        || !FlinkPolicy.isOn(WhittleRules.CALC_CARRY, plan)
         || Plans.operators(plan).anyMatch(CarriedCalls::hasRemoteCall)) {
       return plan;
     }
@@ -55,6 +57,7 @@ final class CarriedCalls {
    */
   static RelNode hoistFromJoins(RelNode plan) {
     if (!ShortcutUtils.unwrapContext(plan).isBatchMode()
+        || !FlinkPolicy.isOn(WhittleRules.JOIN_CALLS, plan)
         || !Plans.contains(plan, Join.class::isInstance)) {
       return plan;
     }

@@ -1,19 +1,15 @@
 package dev.whittle.flink.planner;
 
-import static dev.whittle.flink.WhittleOptions.MATCH_CURRENT_EVENT;
-import static dev.whittle.flink.WhittleOptions.MATCH_LAZY_AGGREGATES;
 import static dev.whittle.flink.WhittleOptions.NARROW_STATE;
 import static dev.whittle.flink.WhittleOptions.NESTED_FIELDS;
 import static dev.whittle.flink.WhittleOptions.SHARED_CALLS;
 import static dev.whittle.flink.WhittleOptions.SHARE_IN_PLACE;
 
-import dev.whittle.flink.WhittleOptions;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeContext;
@@ -31,11 +27,26 @@ record FlinkPhases(boolean isInstalled) {
   <C extends FlinkOptimizeContext> FlinkChainedProgram<C> addTo(FlinkChainedProgram<C> program) {
     FlinkChainedProgram<C> chain = new FlinkChainedProgram<>();
     program.getProgramNames().forEach(name -> chain.addLast(name, program.get(name).get()));
+    // While a rank is still a column of a Project. It runs again once joins have their keys.
+    chain.addBefore(
+        firstOf(chain, List.of("default_rewrite", "logical")),
+        "whittle_call_less_early",
+        phase(BatchRules::callLess));
+    chain.addBefore(
+        firstOf(chain, List.of("predicate_pushdown", "logical")),
+        "whittle_read_once",
+        phase(BatchRules::readOnce));
     // While joins are binary, and before Flink pushes Projects into sources.
     chain.addBefore(
         firstOf(chain, List.of("multi_join", "project_rewrite", "logical")),
         "whittle_nested_fields",
         phase(NarrowRows::pruneJoins, NESTED_FIELDS, NARROW_STATE));
+    chain.addBefore(
+        firstOf(chain, List.of("project_rewrite", "logical")),
+        "whittle_call_less",
+        phase(BatchRules::callLess));
+    chain.addBefore(
+        firstOf(chain, List.of("logical")), "whittle_state_advice", phase(Advice::onWideState));
     // After Flink has dropped unread columns, as a source takes only one projection.
     chain.addBefore(
         firstOf(chain, List.of("logical")),
@@ -50,22 +61,17 @@ record FlinkPhases(boolean isInstalled) {
         "whittle_carried_calls",
         phase(CarriedCalls::carry, SHARED_CALLS));
     // After Flink's last phase, or Flink would merge the Calcs again.
-    chain.addLast("whittle_shared_calls", phase(this::share, SHARED_CALLS));
-    chain.addLast(
-        "whittle_match_current_event",
-        phase(Matches::readCurrentEventDirectly, MATCH_CURRENT_EVENT));
-    chain.addLast(
-        "whittle_match_lazy_aggregates", phase(Matches::deferHistory, MATCH_LAZY_AGGREGATES));
+    chain.addLast("whittle_cheap_tests", phase(SharedCalls::orderTests));
+    chain.addLast("whittle_read_advice", phase(Advice::onRepeatedReads));
+    chain.addLast("whittle_shared_calls", phase(FlinkPhases::share, SHARED_CALLS));
+    chain.addLast("whittle_match_current_event", phase(Matches::readCurrentEventDirectly));
+    chain.addLast("whittle_match_lazy_aggregates", phase(Matches::deferHistory));
     return chain;
   }
 
-  private RelNode share(RelNode plan) {
-    TableConfig options = ShortcutUtils.unwrapTableConfig(plan);
-    boolean inPlace = options.get(SHARE_IN_PLACE);
-    RelNode stacked = inPlace ? plan : SharedCalls.stack(plan);
-    return inPlace || options.get(WhittleOptions.SIBLING_CALLS)
-        ? SharedCalls.inPlace(stacked)
-        : stacked;
+  private static RelNode share(RelNode plan) {
+    boolean stacks = !ShortcutUtils.unwrapTableConfig(plan).get(SHARE_IN_PLACE);
+    return SharedCalls.inPlace(stacks ? SharedCalls.stack(plan) : plan);
   }
 
   private static String firstOf(FlinkChainedProgram<?> chain, List<String> names) {
@@ -79,13 +85,15 @@ record FlinkPhases(boolean isInstalled) {
                         .formatted(names.get(names.size() - 1), chain.getProgramNames())));
   }
 
-  /** Returns a phase that runs if any of some options is on. */
+  /** Returns a phase that runs if any of its options is on, or if it has none. */
   private <C extends FlinkOptimizeContext> FlinkOptimizeProgram<C> phase(
       UnaryOperator<RelNode> rewrite, ConfigOption<?>... options) {
     return (plan, context) ->
         (isInstalled || context.getModuleManager().listModules().contains("whittle"))
-                && Stream.of(options)
-                    .anyMatch(option -> Boolean.TRUE.equals(context.getTableConfig().get(option)))
+                && (options.length == 0
+                    || Stream.of(options)
+                        .anyMatch(
+                            option -> Boolean.TRUE.equals(context.getTableConfig().get(option))))
             ? rewrite.apply(plan)
             : plan;
   }

@@ -3,9 +3,15 @@ package dev.whittle.flink.planner;
 import dev.whittle.flink.WhittleOptions;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.host.HostOperators;
+import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.RuleChoice;
+import dev.whittle.rules.program.WhittleRule;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -13,6 +19,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
@@ -43,6 +50,36 @@ final class FlinkPolicy {
     this.castsHideNull = castsHideNull;
   }
 
+  /** Flink's AND and OR stop at the operand that decides. */
+  private static final HostOperators OPERATORS =
+      new HostOperators() {
+        @Override
+        public boolean skipsOperands() {
+          return true;
+        }
+      };
+
+  /** Returns Flink as a host, with the rules that the user has left on. */
+  static RuleChoice choice(RelNode plan) {
+    RuleChoice choice =
+        switches(plan)
+            .withPolicy(of(plan))
+            .withOperators(OPERATORS)
+            .withCapabilities(Capability.WINDOWS);
+    WhittleRules.check(choice);
+    return choice;
+  }
+
+  static boolean isOn(WhittleRule rule, RelNode plan) {
+    return switches(plan).isEnabled(rule);
+  }
+
+  private static RuleChoice switches(RelNode plan) {
+    String names = ShortcutUtils.unwrapTableConfig(plan).get(WhittleOptions.DISABLED_RULES);
+    return RuleChoice.DEFAULT.without(
+        Pattern.compile("[\\s,;]+").splitAsStream(names).filter(name -> !name.isEmpty()).toList());
+  }
+
   /** Returns the policy for values that go into a column. */
   static ReusePolicy of(RelNode plan) {
     boolean legacyCasts =
@@ -54,16 +91,15 @@ final class FlinkPolicy {
 
   /** Returns the policy for values that stay in the operator, which may be of any type. */
   static ReusePolicy inPlace(RelNode plan) {
-    boolean pure = ShortcutUtils.unwrapTableConfig(plan).get(WhittleOptions.PURE_FUNCTIONS);
+    TableConfig options = ShortcutUtils.unwrapTableConfig(plan);
+    boolean pure = options.get(WhittleOptions.PURE_FUNCTIONS);
     return ReusePolicy.DEFAULT
         .withControlFlow(CONTROL_FLOW::get)
         .withCosts(FlinkPolicy::cost)
         .withMutation(UserFunctions.MUTATION)
         .withPureFunctions(function -> pure)
-        .withFamilies(
-            ShortcutUtils.unwrapTableConfig(plan).get(WhittleOptions.SIBLING_CALLS)
-                ? BuiltInFamily.all()
-                : List.of())
+        .withFunctionCosts(options.get(WhittleOptions.FUNCTION_COSTS))
+        .withFamilies(isOn(WhittleRules.SIBLING_CALLS, plan) ? BuiltInFamily.all() : List.of())
         .withKeepable(
             expr ->
                 expr.template() instanceof RexCall

@@ -2,6 +2,7 @@ package dev.whittle.flink.planner;
 
 import dev.whittle.flink.planner.nodes.Nodes;
 import dev.whittle.rex.RexTrees;
+import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.match.MatchCurrentRowRule;
 import dev.whittle.rules.match.Position;
@@ -27,6 +28,9 @@ final class Matches {
 
   /** Runs {@link MatchCurrentRowRule}. Flink reads a column without a variable from the event. */
   static RelNode readCurrentEventDirectly(RelNode plan) {
+    if (!FlinkPolicy.isOn(WhittleRules.MATCH_CURRENT_ROW, plan)) {
+      return plan;
+    }
     return rewrite(
         plan,
         (physical, defines) -> {
@@ -39,7 +43,7 @@ final class Matches {
 
   /** Puts off each read of earlier events, aggregates above all, until evaluation reaches it. */
   static RelNode deferHistory(RelNode plan) {
-    return rewrite(plan, Nodes::lazy);
+    return FlinkPolicy.isOn(WhittleRules.MATCH_LAZY, plan) ? rewrite(plan, Nodes::lazy) : plan;
   }
 
   private static RelNode rewrite(

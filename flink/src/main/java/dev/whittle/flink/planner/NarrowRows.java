@@ -2,6 +2,7 @@ package dev.whittle.flink.planner;
 
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rules.WhittleRules;
+import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.host.HostOperators;
 import dev.whittle.rules.program.RuleChoice;
@@ -27,6 +28,7 @@ import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.rules.logical.PushProjectIntoTableSourceScanRule;
@@ -54,11 +56,13 @@ final class NarrowRows implements HostOperators {
   /** A key is known by its type, which stays the same while the rules move its column. */
   private final Set<RelDataType> keyTypes = new HashSet<>();
 
+  private final RuleChoice choice;
   private final boolean takesTemporalJoins;
 
   private final Set<RelDataType> mistyped;
 
   private NarrowRows(RelNode plan, boolean takesTemporalJoins) {
+    this.choice = RuleChoice.DEFAULT.without(FlinkPolicy.choice(plan).names()).withOperators(this);
     this.mistyped = MissingElements.mistypedIn(plan);
     this.takesTemporalJoins = takesTemporalJoins;
     Plans.operators(plan).filter(Plans::hasNested).forEach(this::addKeys);
@@ -89,8 +93,26 @@ final class NarrowRows implements HostOperators {
     return pruned.equals(plan) ? plan : intoSources(pruned);
   }
 
+  /** Says what {@link #pruneAll} would save in the operators that have state. */
+  static List<String> savingsInState(RelNode plan) {
+    List<String> savings = new ArrayList<>();
+    if (Plans.holdsNested(plan)) {
+      NarrowRows host = new NarrowRows(plan, /* takesTemporalJoins= */ true);
+      try (Hook.Closeable listening =
+          Decisions.listen(
+              decision -> {
+                if (decision.fired() && decision.rule().matches(".*(Join|Sort|Window|Match).*")) {
+                  savings.add(decision.words());
+                }
+              })) {
+        Passes.together(host.rules(Stream.concat(JOINS.stream(), OTHERS.stream()).toList()), plan);
+      }
+    }
+    return savings;
+  }
+
   private List<WhittleRule> rules(List<WhittleRule> rules) {
-    return rules.stream().map(RuleChoice.DEFAULT.withOperators(this)::configure).toList();
+    return rules.stream().filter(choice::isEnabled).map(choice::configure).toList();
   }
 
   private static RelNode intoSources(RelNode plan) {

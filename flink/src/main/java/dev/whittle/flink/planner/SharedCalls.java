@@ -2,11 +2,14 @@ package dev.whittle.flink.planner;
 
 import dev.whittle.flink.planner.nodes.Nodes;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.WhittleRules;
 import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.reuse.CalcStackRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelDistribution;
@@ -46,20 +49,38 @@ final class SharedCalls {
     return onCalcs(plan, calc -> new SharedCalls(calc).stack(policy));
   }
 
-  /** Shares inside each Calc. */
+  /** Shares inside each operator. */
   static RelNode inPlace(RelNode plan) {
     ReusePolicy policy = FlinkPolicy.inPlace(plan);
-    return onCalcs(plan, calc -> Nodes.sharing(calc, policy));
+    return Plans.bottomUp(plan, rel -> Nodes.sharing(rel, policy));
   }
 
-  /** Python and async calls are in Calcs of other classes, and stay as they are. */
+  /**
+   * Runs the cheap tests of each Calc first. It comes last, as Flink's simplifier has an order of
+   * its own.
+   */
+  static RelNode orderTests(RelNode plan) {
+    RuleChoice choice = FlinkPolicy.choice(plan);
+    List<RelOptRule> rule = List.of(choice.configure(WhittleRules.CHEAP_TESTS_FIRST));
+    return !choice.isEnabled(WhittleRules.CHEAP_TESTS_FIRST)
+        ? plan
+        : onCalcs(
+            plan,
+            calc -> {
+              // Alone, so that no two operators become one.
+              RelNode alone =
+                  calc.copy(
+                      calc.getTraitSet(),
+                      List.of(new StandIn(calc.getCluster(), calc.getInput().getRowType())));
+              RelNode ordered = Passes.together(rule, alone);
+              return ordered.equals(alone)
+                  ? calc
+                  : ordered.copy(calc.getTraitSet(), calc.getInputs());
+            });
+  }
+
   private static RelNode onCalcs(RelNode plan, Function<Calc, RelNode> rewrite) {
-    return Plans.bottomUp(
-        plan,
-        rel ->
-            rel instanceof StreamPhysicalCalc || rel instanceof BatchPhysicalCalc
-                ? rewrite.apply((Calc) rel)
-                : rel);
+    return Plans.bottomUp(plan, rel -> Nodes.isPlainCalc(rel) ? rewrite.apply((Calc) rel) : rel);
   }
 
   private RelNode stack(ReusePolicy policy) {

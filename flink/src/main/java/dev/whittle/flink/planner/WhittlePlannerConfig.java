@@ -1,6 +1,8 @@
 package dev.whittle.flink.planner;
 
 import java.util.Optional;
+import java.util.function.Function;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
@@ -10,39 +12,40 @@ import org.apache.flink.table.planner.calcite.CalciteConfig;
 import org.apache.flink.table.planner.plan.optimize.program.BatchOptimizeContext;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkBatchProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
+import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeContext;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkStreamProgram;
 import org.apache.flink.table.planner.plan.optimize.program.StreamOptimizeContext;
-import org.apache.flink.table.planner.utils.TableConfigUtils;
 import scala.Option;
 
 /**
- * The user's planner configuration, with Whittle's phases in its programs. They are built for each
- * query, because Flink's own depend on options that may change in between.
+ * The user's planner configuration, with Whittle's phases in its programs.
+ *
+ * @param previous gives whatever else the user has configured
  */
-final class WhittlePlannerConfig implements CalciteConfig {
-  private final TableConfig options;
-  private final PlannerConfig previous;
-  private final CalciteConfig users;
-  private FlinkPhases phases = new FlinkPhases(/* isInstalled= */ false);
-
-  WhittlePlannerConfig(TableConfig options) {
-    this.options = options;
-    this.previous = options.getPlannerConfig();
-    this.users = TableConfigUtils.getCalciteConfig(options);
-  }
-
+record WhittlePlannerConfig(CalciteConfig users, PlannerConfig previous, FlinkPhases phases)
+    implements CalciteConfig {
   @Override
   public Option<FlinkChainedProgram<StreamOptimizeContext>> getStreamProgram() {
-    return Option.apply(
-        phases.addTo(
-            users.getStreamProgram().getOrElse(() -> FlinkStreamProgram.buildProgram(options))));
+    return withPhases(users.getStreamProgram(), FlinkStreamProgram::buildProgram);
   }
 
   @Override
   public Option<FlinkChainedProgram<BatchOptimizeContext>> getBatchProgram() {
+    return withPhases(users.getBatchProgram(), FlinkBatchProgram::buildProgram);
+  }
+
+  /** Flink's own program depends on options, so it is built for each plan. */
+  private <C extends FlinkOptimizeContext> Option<FlinkChainedProgram<C>> withPhases(
+      Option<FlinkChainedProgram<C>> own, Function<TableConfig, FlinkChainedProgram<C>> stock) {
     return Option.apply(
-        phases.addTo(
-            users.getBatchProgram().getOrElse(() -> FlinkBatchProgram.buildProgram(options))));
+        own.isDefined()
+            ? phases.addTo(own.get())
+            : new FlinkChainedProgram<C>() {
+              @Override
+              public RelNode optimize(RelNode plan, C context) {
+                return phases.addTo(stock.apply(context.getTableConfig())).optimize(plan, context);
+              }
+            });
   }
 
   @Override
@@ -68,10 +71,5 @@ final class WhittlePlannerConfig implements CalciteConfig {
   @Override
   public <T extends PlannerConfig> Optional<T> unwrap(Class<T> type) {
     return type.isInstance(this) ? Optional.of(type.cast(this)) : previous.unwrap(type);
-  }
-
-  /** Makes the phases run whether or not the module is loaded. */
-  void install() {
-    phases = new FlinkPhases(/* isInstalled= */ true);
   }
 }

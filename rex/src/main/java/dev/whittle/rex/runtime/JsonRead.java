@@ -1,5 +1,8 @@
 package dev.whittle.rex.runtime;
 
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +21,11 @@ import org.jspecify.annotations.Nullable;
 public record JsonRead(Kind kind, int limit, String path) {
   /** The paths that have one answer at most: names and indexes, without a wildcard or a filter. */
   private static final Pattern STEP =
-      Pattern.compile("\\.([A-Za-z_][\\w-]*+)|\\['([\\w-]++)']|\\[(0|[1-9]\\d{0,5})]");
+      Pattern.compile(
+          "\\.([\\p{L}_][\\p{L}\\p{M}\\w-]*+)|\\['([\\p{L}\\p{M}\\w-]++)']|\\[(0|[1-9]\\d{0,5})]");
+
+  /** A literal of Calcite's holds only Latin-1 by default. */
+  private static final Pattern NOT_ASCII = Pattern.compile("\\P{ASCII}+");
 
   private static final int MAX_STEPS = 50;
 
@@ -56,7 +63,7 @@ public record JsonRead(Kind kind, int limit, String path) {
     return new JsonRead(
         Kind.valueOf(parts[0].toUpperCase(Locale.ROOT)),
         parts.length == 3 ? Integer.parseInt(parts[1]) : Integer.MAX_VALUE,
-        parts[parts.length - 1]);
+        URLDecoder.decode(parts[parts.length - 1], StandardCharsets.UTF_8));
   }
 
   /** Returns the form that a plan holds, such as {@code text:2000:$.user.name}. */
@@ -64,6 +71,8 @@ public record JsonRead(Kind kind, int limit, String path) {
   public String toString() {
     return kind.name().toLowerCase(Locale.ROOT)
         + (limit == Integer.MAX_VALUE ? ":" : ":" + limit + ":")
-        + path;
+        + NOT_ASCII
+            .matcher(path)
+            .replaceAll(letters -> URLEncoder.encode(letters.group(), StandardCharsets.UTF_8));
   }
 }

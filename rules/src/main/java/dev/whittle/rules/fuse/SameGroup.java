@@ -8,6 +8,7 @@ import dev.whittle.rex.Mutation;
 import dev.whittle.rules.expand.Measure;
 import dev.whittle.rules.fuse.Cover.View;
 import dev.whittle.rules.fuse.Grouping.Call;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -22,6 +23,7 @@ import java.util.stream.IntStream;
 import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.metadata.BuiltInMetadata;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -150,7 +152,9 @@ record SameGroup(Fusion fusion) {
   /** Returns the column of a scan that a key is, if it is just one. */
   private static Optional<RexTableInputRef> origin(Aggregate aggregate, RexNode key) {
     Set<RexNode> lineage =
-        aggregate.getCluster().getMetadataQuery().getExpressionLineage(aggregate, key);
+        Plans.hasMetadata(aggregate, BuiltInMetadata.ExpressionLineage.Handler.class)
+            ? aggregate.getCluster().getMetadataQuery().getExpressionLineage(aggregate, key)
+            : null;
     return lineage != null
             && lineage.size() == 1
             && lineage.iterator().next() instanceof RexTableInputRef column

@@ -10,7 +10,6 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.calcite.linq4j.Ord;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.TableScan;
@@ -73,7 +72,7 @@ final class Twins {
     Ord.forEach(
         plans,
         (plan, position) -> {
-          Object key = RelOptUtil.findAllTables(plan).isEmpty() ? null : kind.apply(plan);
+          Object key = Plans.scans(plan).isEmpty() ? null : kind.apply(plan);
           if (key != null) {
             groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(position);
           }

@@ -34,7 +34,6 @@ import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rel.metadata.BuiltInMetadata;
-import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.StreamableTable;
 import org.apache.calcite.tools.RelBuilder;
@@ -259,12 +258,9 @@ public final class JoinCallRule extends WhittleRule {
   }
 
   private static boolean isPartitioned(RelNode rel) {
-    // Flink's metadata has no handler for Calcite's distributions.
-    RelMetadataProvider metadata = rel.getCluster().getMetadataProvider();
     boolean isKnown =
         rel instanceof TableScan
-            && metadata != null
-            && !metadata.handlers(BuiltInMetadata.Distribution.Handler.class).isEmpty();
+            && Plans.hasMetadata(rel, BuiltInMetadata.Distribution.Handler.class);
     RelDistribution rows = isKnown ? rel.getCluster().getMetadataQuery().distribution(rel) : null;
     return rows != null && !WHOLE.contains(rows.getType());
   }

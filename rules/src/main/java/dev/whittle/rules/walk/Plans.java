@@ -28,6 +28,8 @@ import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.metadata.MetadataHandler;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
@@ -122,6 +124,12 @@ public final class Plans {
   public static List<RexCall> calls(RelNode rel) {
     return RexTrees.calls(
         rel instanceof Calc calc ? calc.getProgram().getExprList() : expressions(rel));
+  }
+
+  /** Returns whether the host has a kind of metadata. Flink lacks several, and throws if asked. */
+  public static boolean hasMetadata(RelNode rel, Class<? extends MetadataHandler<?>> kind) {
+    RelMetadataProvider metadata = rel.getCluster().getMetadataProvider();
+    return metadata != null && !metadata.handlers(kind).isEmpty();
   }
 
   /** Returns whether an operator has a struct, a collection or a map in its row. */

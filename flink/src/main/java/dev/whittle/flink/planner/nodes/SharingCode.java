@@ -1,221 +1,133 @@
 package dev.whittle.flink.planner.nodes;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.JavaFunction;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.RexWriter;
-import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rex.Siblings;
+import dev.whittle.rex.Verdict;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.apache.calcite.rel.core.Calc;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
-import org.apache.flink.table.planner.codegen.CalcCodeGenerator;
-import org.apache.flink.table.planner.codegen.CodeGenUtils;
-import org.apache.flink.table.planner.codegen.CodeGeneratorContext;
-import org.apache.flink.table.planner.codegen.ExprCodeGenerator;
-import org.apache.flink.table.planner.codegen.GeneratedExpression;
-import org.apache.flink.table.planner.delegation.PlannerBase;
-import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
-import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeBase;
-import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeConfig;
-import org.apache.flink.table.planner.plan.nodes.exec.stream.StreamExecCalc;
-import org.apache.flink.table.planner.plan.nodes.exec.utils.ExecNodeUtil;
-import org.apache.flink.table.planner.plan.nodes.exec.utils.TransformationMetadata;
-import org.apache.flink.table.planner.plan.nodes.physical.FlinkPhysicalRel;
-import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
-import org.apache.flink.table.runtime.operators.TableStreamOperator;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
-import scala.Option;
-import scala.collection.Seq;
+import org.apache.calcite.util.ImmutableBitSet;
 
-/**
- * The expressions of one Calc, whose shared calls run at their first use and are kept for the
- * record.
- *
- * <p>Each use has the call's whole code behind a flag, so it does not matter which uses are
- * skipped. The flags are cleared in the condition, because that alone runs first and for every
- * record, also in fused code.
- */
+/** The expressions of one operator, in which some calls are {@link KeptCall}s. */
 final class SharingCode {
-  private final Layer written;
-  private final Layer layer;
-  private final List<Expr> shared;
-  private final RexBuilder rex;
+  private final ExprGraph graph = new ExprGraph();
+  private final List<Expr> inputs;
+  private final List<Expr> roots;
+  private final Verdict verdict;
+  private final ReusePolicy policy;
+  private final RexWriter writer;
+  private final Map<Expr, KeptCall> kept = new LinkedHashMap<>();
 
-  /** What Flink's generator of Calcs takes. */
-  record Expressions(Seq<RexNode> projection, Option<RexNode> condition) {}
-
-  SharingCode(Calc calc, ReusePolicy policy) {
-    // As trees: two RAND() calls that a program holds as one still run twice in Flink.
-    RexProgram program = calc.getProgram();
-    ExprGraph graph = new ExprGraph();
-    List<Expr> inputs = graph.columns(program.getInputRowType());
-    this.rex = calc.getCluster().getRexBuilder();
-    this.written =
-        new Layer(
-            calc.getInput(),
-            inputs,
-            program.getCondition() == null
-                ? null
-                : graph.read(program.expandLocalRef(program.getCondition()), inputs),
-            graph.read(
-                program.getProjectList().stream().map(program::expandLocalRef).toList(), inputs),
-            calc.getRowType());
-    this.layer = written.replace(graph, written.siblings(graph, policy).reads());
-    this.shared = layer.verdict(policy).shared();
-  }
-
-  boolean isStock() {
-    return shared.isEmpty();
-  }
-
-  /** A compiled plan can name only Flink's own nodes. */
-  ExecNode<?> fallBack(FlinkPhysicalRel stock) {
-    LoggerFactory.getLogger(SharingCode.class)
-        .warn("A compiled plan cannot share inside a Calc. It computes {} for each use.", this);
-    return stock.translateToExecNode(/* isCompiled= */ true);
-  }
-
-  /** Returns the expressions for the operator whose members {@code context} holds. */
-  Expressions in(CodeGeneratorContext context) {
-    RexWriter writer = RexWriter.over(layer.inputs());
-    StringBuilder clear = new StringBuilder();
-    for (Expr expr : shared) {
-      RexCall call = (RexCall) writer.write(expr);
-      String slot = CodeGenUtils.newName(context, "shared");
-      context.addReusableMember("private boolean " + slot + "IsSet;");
-      clear.append(slot).append("IsSet = false;\n");
-      writer.name(
-          expr,
-          new CustomCall(
-              call,
-              generator ->
-                  keep(
-                      call.getOperator() instanceof JavaFunction step
-                          ? scan(step, call, generator, context)
-                          : generator.visitCall(call),
-                      slot,
-                      context)));
-    }
-    RexNode condition =
-        layer.condition() == null ? rex.makeLiteral(true) : writer.write(layer.condition());
-    RexNode first =
-        new CustomCall(
-            (RexCall) rex.makeCall(SqlStdOperatorTable.IS_TRUE, condition),
-            generator ->
-                LazyCondition.after(clear.toString(), generator.generateExpression(condition)));
-    return new Expressions(
-        JavaScalaConversionUtil.toScala(writer.write(layer.projects())), Option.apply(first));
-  }
-
-  /** Calls the step of a family, which takes two texts and gives a list of texts. */
-  private static GeneratedExpression scan(
-      JavaFunction step, RexCall call, ExprCodeGenerator generator, CodeGeneratorContext context) {
-    GeneratedExpression text = generator.generateExpression(call.getOperands().get(0));
-    GeneratedExpression spec = generator.generateExpression(call.getOperands().get(1));
-    String name = CodeGenUtils.newName(context, "scanned");
-    String code =
-        """
-     %2$s
-     %3$s
-     java.util.List %1$sTexts = %4$s ? null : %5$s.%6$s(%7$s.toString(), %8$s.toString());
-     Object[] %1$s = new Object[%1$sTexts == null ? 0 : %1$sTexts.size()];
-     for (int %1$sAt = 0; %1$sAt < %1$s.length; %1$sAt++) {
-       %1$s[%1$sAt] = %9$s.fromString((String) %1$sTexts.get(%1$sAt));
-     }
-     """
-            .formatted(
-                name,
-                text.code(),
-                spec.code(),
-                text.nullTerm(),
-                step.method().getDeclaringClass().getName(),
-                step.method().getName(),
-                text.resultTerm(),
-                spec.resultTerm(),
-                CodeGenUtils.BINARY_STRING());
-    return new GeneratedExpression(
-        "new %s(%s)".formatted(CodeGenUtils.GENERIC_ARRAY(), name),
-        "(%sTexts == null)".formatted(name),
-        code,
-        FlinkTypeFactory.toLogicalType(call.getType()),
-        Option.empty());
+  /** Takes trees, as two RAND() calls that a program holds as one still run twice in Flink. */
+  SharingCode(List<RexNode> written, ReusePolicy policy, RexBuilder rex) {
+    Map<Integer, RelDataType> types = new HashMap<>();
+    RexTrees.columns(written).forEach(column -> types.put(column.getIndex(), column.getType()));
+    RelDataType unread = rex.getTypeFactory().createUnknownType();
+    RelDataTypeFactory.Builder row = rex.getTypeFactory().builder();
+    IntStream.range(0, RelOptUtil.InputFinder.bits(written, null).length())
+        .forEach(column -> row.add("$" + column, types.getOrDefault(column, unread)));
+    this.inputs = graph.columns(row.build());
+    List<Expr> calls = graph.read(written, inputs);
+    this.roots =
+        graph.rewrite(calls, Siblings.among(calls, all -> true, graph, policy, rex).reads());
+    this.verdict = Verdict.of(roots, List.of(), policy);
+    this.policy = policy;
+    this.writer = RexWriter.over(inputs);
   }
 
   /**
-   * The value keeps its own null flag and generated type, so a wrong NOT NULL means what it does in
-   * stock.
+   * Chooses the calls to keep. A repeated call lasts for the record, if the operator can clear it.
+   * Any other lasts for as long as what it reads stays the same.
+   *
+   * @param steady the sets of columns that may stay the same from one evaluation to the next
    */
-  private static GeneratedExpression keep(
-      GeneratedExpression value, String slot, CodeGeneratorContext context) {
-    String type = CodeGenUtils.primitiveTypeTermForType(value.resultType());
-    context.addReusableMember("private %s %s;".formatted(type, slot));
-    context.addReusableMember("private boolean %sIsNull;".formatted(slot));
-    String code =
-        """
-        if (!%1$sIsSet) {
-          %2$s
-          %1$sIsNull = %3$s;
-          %1$s = (%4$s) (%5$s);
-          %1$sIsSet = true;
-        }
-        """
-            .formatted(slot, value.code(), value.nullTerm(), type, value.resultTerm());
-    return new GeneratedExpression(slot, slot + "IsNull", code, value.resultType(), Option.empty());
+  SharingCode keep(List<ImmutableBitSet> steady, boolean canClear) {
+    for (Expr node : Expr.postOrder(roots)) {
+      List<RexNode> keys = keys(node);
+      ImmutableBitSet read = RelOptUtil.InputFinder.bits(keys, null);
+      boolean lasts =
+          !keys.isEmpty()
+              && (steady.stream().anyMatch(columns -> columns.contains(read))
+                  || (!canClear && verdict.isShared(node)));
+      if (lasts || (canClear && verdict.isShared(node))) {
+        kept.put(node, new KeptCall((RexCall) writer.write(node), lasts ? keys : List.of()));
+        writer.name(node, requireNonNull(kept.get(node)).use());
+      }
+    }
+    return this;
   }
 
-  Transformation<RowData> operator(
-      ExecNodeBase<RowData> node,
-      TransformationMetadata metadata,
-      PlannerBase planner,
-      ExecNodeConfig config) {
-    @SuppressWarnings("unchecked")
-    Transformation<RowData> input =
-        (Transformation<RowData>) node.getInputEdges().get(0).translateToPlan(planner);
-    CodeGeneratorContext context =
-        new CodeGeneratorContext(config, planner.getFlinkContext().getClassLoader())
-            .setOperatorBaseClass(TableStreamOperator.class);
-    Expressions expressions = in(context);
-    return ExecNodeUtil.createOneInputTransformation(
-        input,
-        metadata,
-        CalcCodeGenerator.generateCalcOperator(
-            context,
-            input,
-            (RowType) node.getOutputType(),
-            expressions.projection(),
-            expressions.condition(),
-            /* retainHeader= */ node instanceof StreamExecCalc,
-            node.getClass().getSimpleName()),
-        InternalTypeInfo.of(node.getOutputType()),
-        input.getParallelism(),
-        /* parallelismConfigured= */ false);
+  /**
+   * Returns the columns and fields that a costly call reads, or none if it cannot be kept by them.
+   */
+  private List<RexNode> keys(Expr node) {
+    if (!(node.template() instanceof RexCall call)
+        || !policy.isCostly(call)
+        || !node.isStable()
+        || !verdict.canKeep(node)
+        || policy.isBorrowed(node)
+        || !(KeptCall.isComparable(node.type()) || call.getOperator() instanceof JavaFunction)) {
+      return List.of();
+    }
+    List<Expr> read =
+        Expr.postOrder(List.of(node), this::isField).stream().filter(this::isField).toList();
+    return read.stream().allMatch(key -> KeptCall.isComparable(key.type()))
+        ? writer.write(read)
+        : List.of();
   }
 
-  List<RexNode> projection() {
-    return RexWriter.over(written.inputs()).write(written.projects());
+  private boolean isField(Expr node) {
+    return inputs.contains(node)
+        || (node.kind() == SqlKind.FIELD_ACCESS && isField(node.operands().get(0)));
   }
 
-  @Nullable RexNode condition() {
-    return written.condition() == null
-        ? null
-        : RexWriter.over(written.inputs()).write(written.condition());
+  boolean isStock() {
+    return kept.isEmpty();
   }
 
-  @Override
-  public String toString() {
-    return shared.stream().map(expr -> expr.describe(layer.inputNames())).collect(joining(", "));
+  List<RexNode> expressions() {
+    return writer.write(roots);
+  }
+
+  /** Returns a condition that first forgets the values of the last record. */
+  RexNode afterClearing(RexNode condition, RexBuilder rex) {
+    return new CustomCall(
+        (RexCall) rex.makeCall(SqlStdOperatorTable.IS_TRUE, condition),
+        generator ->
+            LazyCondition.after(
+                kept.values().stream()
+                    .map(call -> call.clear(generator))
+                    .collect(Collectors.joining()),
+                generator.generateExpression(condition)));
+  }
+
+  String describe(List<String> columnNames) {
+    return kept.keySet().stream()
+        .filter(call -> verdict.isShared(call) || !isAskedOfHost(call))
+        .map(call -> call.describe(columnNames))
+        .collect(Collectors.joining(", "));
+  }
+
+  private boolean isAskedOfHost(Expr call) {
+    return Expr.postOrder(roots).stream()
+        .anyMatch(node -> Siblings.asksHost(node) && node.operands().get(1).equals(call));
   }
 }

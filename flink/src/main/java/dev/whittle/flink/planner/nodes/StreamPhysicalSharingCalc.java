@@ -6,25 +6,15 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rex.RexProgram;
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
-import org.apache.flink.table.planner.delegation.PlannerBase;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
-import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeConfig;
-import org.apache.flink.table.planner.plan.nodes.exec.InputProperty;
 import org.apache.flink.table.planner.plan.nodes.exec.stream.StreamExecCalc;
 import org.apache.flink.table.planner.plan.nodes.physical.stream.StreamPhysicalCalc;
-import org.apache.flink.table.planner.utils.ShortcutUtils;
 
-/**
- * A Calc that runs {@link SharingCode}, with the ID of the stock one. Flink demands the first two
- * words of the name.
- */
+/** A {@link SharingCalc}. Flink demands the first two words of the name. */
 final class StreamPhysicalSharingCalc extends StreamPhysicalCalc {
   private final StreamPhysicalCalc stock;
   private final ReusePolicy policy;
-  private final SharingCode code;
+  private final SharingCalc sharing;
 
   StreamPhysicalSharingCalc(StreamPhysicalCalc stock, ReusePolicy policy) {
     super(
@@ -35,7 +25,7 @@ final class StreamPhysicalSharingCalc extends StreamPhysicalCalc {
         stock.getRowType());
     this.stock = stock;
     this.policy = policy;
-    this.code = new SharingCode(stock, policy);
+    this.sharing = new SharingCalc(stock, policy);
   }
 
   @Override
@@ -46,39 +36,11 @@ final class StreamPhysicalSharingCalc extends StreamPhysicalCalc {
 
   @Override
   public RelWriter explainTerms(RelWriter writer) {
-    return super.explainTerms(writer).item("shared", code.toString());
+    return super.explainTerms(writer).item("shared", sharing.toString());
   }
 
   @Override
   public ExecNode<?> translateToExecNode(boolean isCompiled) {
-    return isCompiled ? code.fallBack(stock) : new StreamExecSharingCalc(this);
-  }
-
-  private static final class StreamExecSharingCalc extends StreamExecCalc {
-    private final SharingCode code;
-
-    StreamExecSharingCalc(StreamPhysicalSharingCalc calc) {
-      super(
-          ShortcutUtils.unwrapTableConfig(calc),
-          calc.code.projection(),
-          calc.code.condition(),
-          InputProperty.DEFAULT,
-          FlinkTypeFactory.toLogicalRowType(calc.getRowType()),
-          calc.getRelDetailedDescription());
-      this.code = calc.code;
-    }
-
-    /** Metrics go by the operator's name. */
-    @Override
-    protected String getSimplifiedName() {
-      return "Calc";
-    }
-
-    @Override
-    protected Transformation<RowData> translateToPlanInternal(
-        PlannerBase planner, ExecNodeConfig config) {
-      return code.operator(
-          this, createTransformationMeta(CALC_TRANSFORMATION, config), planner, config);
-    }
+    return sharing.translate(isCompiled, getRelDetailedDescription(), StreamExecCalc::new);
   }
 }

@@ -1,0 +1,51 @@
+package dev.whittle.flink.planner;
+
+import dev.whittle.rules.Phases;
+import dev.whittle.rules.decision.Passes;
+import dev.whittle.rules.program.Phase;
+import dev.whittle.rules.walk.Plans;
+import java.util.List;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Snapshot;
+import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.flink.table.planner.plan.rules.logical.FlinkFilterJoinRule;
+import org.apache.flink.table.planner.plan.rules.logical.FlinkFilterProjectTransposeRule;
+import org.apache.flink.table.planner.utils.ShortcutUtils;
+
+/** Runs the rules that change the shape of a job, and so apply only in batch. */
+final class BatchRules {
+  private BatchRules() {}
+
+  /** Runs before filters go into sources, after which no two scans would look alike. */
+  static RelNode readOnce(RelNode plan) {
+    List<RelOptRule> pushFilters =
+        List.of(
+            FlinkFilterJoinRule.FILTER_INTO_JOIN,
+            FlinkFilterJoinRule.JOIN_CONDITION_PUSH,
+            CoreRules.FILTER_AGGREGATE_TRANSPOSE,
+            FlinkFilterProjectTransposeRule.INSTANCE,
+            CoreRules.FILTER_SET_OP_TRANSPOSE,
+            CoreRules.FILTER_MERGE);
+    RelNode fused =
+        mayRewrite(plan)
+            ? new Phases(FlinkPolicy.choice(plan)).runAfter(pushFilters, Phase.READ_ONCE, plan)
+            : plan;
+    // Flink has made its Windows by now.
+    return fused.equals(plan)
+        ? plan
+        : Passes.together(List.of(CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW), fused);
+  }
+
+  static RelNode callLess(RelNode plan) {
+    return mayRewrite(plan)
+        ? new Phases(FlinkPolicy.choice(plan)).run(Phase.CALL_LESS, plan)
+        : plan;
+  }
+
+  /** Flink plans a lookup join by the shape of its inputs. */
+  private static boolean mayRewrite(RelNode plan) {
+    return ShortcutUtils.unwrapContext(plan).isBatchMode()
+        && !Plans.contains(plan, Snapshot.class::isInstance);
+  }
+}

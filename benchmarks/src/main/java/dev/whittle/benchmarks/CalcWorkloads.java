@@ -16,7 +16,7 @@ final class CalcWorkloads {
   private CalcWorkloads() {}
 
   static List<Workload> all() {
-    return List.of(parse(), rangeJoin(), count(), wide(30), wide(300), wide(3_000));
+    return List.of(parse(), rareRows(), rangeJoin(), count(), wide(30), wide(300), wide(3_000));
   }
 
   private static Workload parse() {
@@ -39,6 +39,31 @@ final class CalcWorkloads {
         }
       }
       return sum;
+    };
+  }
+
+  private static Workload rareRows() {
+    int rows = 100_000;
+    Supplier<RowTable> table =
+        () ->
+            new RowTable(
+                List.of("TS", "K"),
+                rows,
+                random -> new Object[] {Functions.timestamp(random), random.nextInt(100)});
+    return Engines.both(
+            "cheap-first", rows, table, "SELECT COUNT(*) FROM t WHERE parse(ts) > 0 AND k = 1")
+        .with("loop", () -> rareLoop(table.get().rows()));
+  }
+
+  private static Callable<Long> rareLoop(Object[][] rows) {
+    return () -> {
+      long count = 0;
+      for (Object[] row : rows) {
+        if ((int) row[1] == 1 && Functions.parse((String) row[0]) > 0) {
+          count++;
+        }
+      }
+      return count;
     };
   }
 

@@ -52,7 +52,7 @@ final class Engines {
     };
   }
 
-  private static CalciteConnection connect(String url, Supplier<RowTable> table)
+  static CalciteConnection connect(String url, Supplier<RowTable> table)
       throws SQLException, NoSuchMethodException {
     CalciteConnection connection = DriverManager.getConnection(url).unwrap(CalciteConnection.class);
     SchemaPlus schema = connection.getRootSchema();

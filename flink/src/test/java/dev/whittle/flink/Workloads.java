@@ -56,6 +56,21 @@ final class Workloads {
                   "SELECT ",
                   ", JSON_VALUE(doc, '$.user.geo.city') FROM logs WHERE JSON_VALUE(doc, '$.kind') = 'click'"));
 
+  /** Nexmark's query 21: the channel's ID, from its name or else from the URL. */
+  static final String CHANNELS =
+      """
+      SELECT id, channel, CASE LOWER(channel) WHEN 'apple' THEN '0' WHEN 'google' THEN '1' WHEN 'facebook' THEN '2' WHEN 'baidu' THEN '3'
+        ELSE REGEXP_EXTRACT(url, '(&|^)channel_id=([^&]*)', 2) END
+      FROM bids WHERE REGEXP_EXTRACT(url, '(&|^)channel_id=([^&]*)', 2) IS NOT NULL OR LOWER(channel) IN ('apple', 'google', 'facebook', 'baidu')""";
+
+  /** Nexmark's query 22: the directories of the URL. */
+  static final String DIRECTORIES =
+      "SELECT id, channel, SPLIT_INDEX(url, '/', 3), SPLIT_INDEX(url, '/', 4), SPLIT_INDEX(url, '/', 5) FROM bids";
+
+  /** One record in a hundred passes the cheap test. */
+  static final String RARE =
+      "SELECT id FROM logs WHERE SHA2(SHA2(doc, 512), 512) > '8' AND JSON_VALUE(doc, '$.kind') = 'click' AND id < 1000";
+
   static final String SPLIT_DISTINCT = "table.optimizer.distinct-agg.split.enabled";
 
   final Feed events;
@@ -146,6 +161,25 @@ final class Workloads {
     String savepoint = holdHalfway(start).suspend(folder);
     feeds().forEach(Feed::release);
     return savepoint;
+  }
+
+  /**
+   * Half of the bids come through one of four large channels. The others name theirs in the URL.
+   */
+  static void createBids(Session session) {
+    List<String> large = List.of("Google", "Facebook", "Baidu", "Apple");
+    session.table(
+        "bids",
+        "id INT, channel STRING, url STRING",
+        feed(
+            400_000,
+            i ->
+                Row.of(
+                    i,
+                    i % 2 == 0 ? large.get(i / 2 % 4) : "channel-" + i % 10_000,
+                    "https://www.example.com/d%x/e%x/f%x/item.htm?query=1"
+                            .formatted(i % 4_001, i % 4_003, i % 4_007)
+                        + (i % 2 == 0 ? "" : "&channel_id=" + i % 10_000))));
   }
 
   /** Creates documents of some 30 fields: so many that the start of a task counts for little. */

@@ -19,6 +19,7 @@ import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Join;
 import org.apiguardian.api.API;
 
 /**
@@ -52,9 +53,15 @@ public record Phases(RuleChoice choice) {
     if (rulesFor(phase, plan).isEmpty()) {
       return plan;
     }
-    RelNode ready = Passes.onTrial(preparation, plan);
+    // Calcite fails where it takes a read of a padded struct's field below the join.
+    RelNode ready =
+        Plans.contains(plan, Phases::padsStruct) ? plan : Passes.onTrial(preparation, plan);
     RelNode result = run(phase, ready);
     return result.equals(ready) ? plan : result;
+  }
+
+  private static boolean padsStruct(RelNode rel) {
+    return rel instanceof Join join && join.getJoinType().isOuterJoin() && Plans.hasNested(join);
   }
 
   private List<WhittleRule> rulesFor(Phase phase, RelNode plan) {

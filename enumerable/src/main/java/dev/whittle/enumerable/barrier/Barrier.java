@@ -22,6 +22,7 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Window;
 import org.apache.calcite.rel.logical.LogicalProject;
@@ -77,6 +78,16 @@ public class Barrier extends SingleRel implements Transparent {
       return result;
     }
 
+    // Calcite takes a cast of a sorted column for sorted too, with its NULLs at the usual end.
+    if (!(result instanceof Project || result instanceof Filter)) {
+      result =
+          Plans.mapInputs(
+              result,
+              input ->
+                  hasNullsAtOtherEnd(input)
+                      ? new Barrier(input.getCluster().traitSetOf(Convention.NONE), input)
+                      : input);
+    }
     // Calcite gives a Match the order of its input. A barrier has none.
     if (result instanceof Match && !(result.getInput(0) instanceof Barrier)) {
       return Plans.mapInputs(result, Barrier::above);
@@ -101,6 +112,13 @@ public class Barrier extends SingleRel implements Transparent {
       return Plans.mapInputs(filter, Barrier::above);
     }
     return result;
+  }
+
+  private static boolean hasNullsAtOtherEnd(RelNode rel) {
+    return rel instanceof Sort sort
+        ? sort.getCollation().getFieldCollations().stream()
+            .anyMatch(key -> key.nullDirection != key.direction.defaultNullDirection())
+        : (rel instanceof Project || rel instanceof Filter) && hasNullsAtOtherEnd(rel.getInput(0));
   }
 
   /** Leaves the other columns above the barrier, where they can still be trimmed or put off. */

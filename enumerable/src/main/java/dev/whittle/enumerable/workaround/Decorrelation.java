@@ -44,6 +44,8 @@ import org.apache.calcite.util.Litmus;
  *   <li>Where it moves a call from the right of a Correlate to the left, it loses the plain reads
  *       beside it.
  *   <li>It takes a field of a struct for one of the outer row, and fails an assertion.
+ *   <li>It pushes a read of a padded struct's field below the join, where the field has another
+ *       type.
  *   <li>It takes an ASOF join for a plain one.
  *   <li>In an inner Correlate, or under HAVING or a set operation, it loses the row that an
  *       Aggregate gives for no input.
@@ -75,7 +77,7 @@ public final class Decorrelation {
     RelNode result;
     try {
       result = decorrelator.apply(guarded);
-    } catch (AssertionError e) {
+    } catch (AssertionError | IllegalArgumentException e) {
       return plan;
     }
     if (result.equals(guarded)) {

@@ -1,5 +1,6 @@
 package dev.whittle.quidem.suites;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import com.google.common.collect.Streams;
@@ -8,8 +9,11 @@ import io.trino.tpcds.Session;
 import io.trino.tpcds.Table;
 import io.trino.tpcds.column.Column;
 import io.trino.tpcds.column.ColumnType;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -17,9 +21,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.DataContexts;
 import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.schema.Statistics;
@@ -64,8 +71,31 @@ public final class TpcdsDatabase {
     return connection;
   }
 
+  /** Generates all tables now, so that no query is charged for that. */
+  void load() {
+    tables.values().forEach(table -> table.scan(DataContexts.EMPTY));
+  }
+
+  /** Writes each table's rows and its CREATE TABLE, unless they are there. Returns the names. */
+  public List<String> export(Path folder) throws IOException {
+    Files.createDirectories(folder);
+    for (Table table : Table.getBaseTables()) {
+      Path definition = folder.resolve(table.getName() + ".ddl");
+      if (!Files.exists(definition)) {
+        Stream<String> lines = texts(table.getName()).map(Joiner.on('|').useForNull("")::join);
+        Files.write(folder.resolve(table.getName() + ".csv"), (Iterable<String>) lines::iterator);
+        Files.writeString(
+            definition,
+            rowType(table, new JavaTypeFactoryImpl()).getFieldList().stream()
+                .map(field -> field.getName().toLowerCase(Locale.ROOT) + " " + field.getType())
+                .collect(Collectors.joining(", ", "CREATE TABLE " + table.getName() + " (", ")")));
+      }
+    }
+    return Table.getBaseTables().stream().map(Table::getName).toList();
+  }
+
   /** Returns a table's rows as text, with null for NULL. */
-  public Stream<List<@Nullable String>> texts(String table) {
+  private Stream<List<@Nullable String>> texts(String table) {
     Table generated = Table.getTable(table);
     return Streams.stream(Results.constructResults(generated, session.withTable(generated)))
         .map(rows -> rows.get(0));

@@ -39,8 +39,13 @@ public final class Tpch {
   private static List<List<String>> run(TpchQuery query, TpchDatabase database, Engine engine)
       throws SQLException {
     try (Connection connection = database.connect(engine);
-        PreparedStatement statement = query.prepare(connection, query.sql());
-        ResultSet result = statement.executeQuery()) {
+        PreparedStatement statement = query.prepare(connection, query.sql())) {
+      return rows(statement);
+    }
+  }
+
+  static List<List<String>> rows(PreparedStatement statement) throws SQLException {
+    try (ResultSet result = statement.executeQuery()) {
       List<List<String>> rows = new ArrayList<>();
       while (result.next()) {
         List<String> row = new ArrayList<>();

@@ -67,8 +67,14 @@ public record TpchQuery(int number) {
    * Prepares {@link #sql} or {@link #tenfold}. A wide join stays in the order that it is written.
    */
   public PreparedStatement prepare(Connection connection, String sql) throws SQLException {
-    List<RelOptRule> unwanted = WIDE_JOINS.contains(number) ? JOIN_SEARCH : List.of();
-    Consumer<RelOptPlanner> remove = planner -> unwanted.forEach(planner::removeRule);
+    return WIDE_JOINS.contains(number)
+        ? prepareInWrittenOrder(connection, sql)
+        : connection.prepareStatement(sql);
+  }
+
+  static PreparedStatement prepareInWrittenOrder(Connection connection, String sql)
+      throws SQLException {
+    Consumer<RelOptPlanner> remove = planner -> JOIN_SEARCH.forEach(planner::removeRule);
     try (Hook.Closeable ignored = Hook.PLANNER.addThread(remove)) {
       return connection.prepareStatement(sql);
     }

@@ -66,7 +66,9 @@ record Trial(Sql sql, List<String> disabled) {
       return Finding.WRONG_ROWS;
     }
     // With marks off too, Calcite compiles the expressions, and may fail as stock does.
-    return ours.hasRowsOf(engines.whittle(sql, but(RULES, WhittleRules.CALC_MARK)))
+    Outcome plain = engines.whittle(sql, but(RULES, WhittleRules.CALC_MARK));
+    return ours.hasRowsOf(plain)
+            || (!plain.ran() && plain.kindOfError().equals(stock.kindOfError()))
         ? Finding.UNJUDGED
         : Finding.WRONG_ROWS;
   }

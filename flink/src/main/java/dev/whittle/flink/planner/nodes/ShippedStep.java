@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.flink.WhittleOptions;
 import dev.whittle.rex.JavaFunction;
-import java.io.*;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;

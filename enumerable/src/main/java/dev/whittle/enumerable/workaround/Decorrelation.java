@@ -22,6 +22,7 @@ import org.apache.calcite.rel.metadata.RelMdUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
@@ -38,6 +39,7 @@ import org.apache.calcite.util.Litmus;
  * <ul>
  *   <li>It drops constant keys of an Aggregate, which then has a row even for no input. That makes
  *       an uncorrelated EXISTS true.
+ *   <li>It pairs the wrong columns where such a key is compared with the outer row, as in NOT IN.
  *   <li>It takes a key of an outer join for NOT NULL, and so loses the rows where it is NULL.
  *   <li>Its shortcut for a unique outer key does not renumber the column under a field access.
  *   <li>Over an UNNEST, it drops a Correlate and keeps a read of its variable.
@@ -67,7 +69,12 @@ public final class Decorrelation {
   /** Returns the decorrelated plan, or the original where only that is right. */
   public static RelNode run(RelNode plan, UnaryOperator<RelNode> decorrelator) {
     if (Plans.contains(
-        plan, rel -> rel instanceof AsofJoin || mixesOuterRows(rel) || losesTotal(rel))) {
+        plan,
+        rel ->
+            rel instanceof AsofJoin
+                || mixesOuterRows(rel)
+                || losesTotal(rel)
+                || testsConstantKey(rel))) {
       return plan;
     }
     RelNode guarded =
@@ -96,6 +103,16 @@ public final class Decorrelation {
         && !Collections.disjoint(
             RelOptUtil.getVariablesUsed(join.getLeft()),
             RelOptUtil.getVariablesUsed(join.getRight()));
+  }
+
+  private static boolean testsConstantKey(RelNode rel) {
+    return rel instanceof Filter filter
+        && RexUtil.containsCorrelation(filter.getCondition())
+        && filter.getInput() instanceof Aggregate aggregate
+        && !isUncorrelated(aggregate)
+        && aggregate.getInput() instanceof Project keys
+        && aggregate.getGroupSet().asList().stream()
+            .anyMatch(key -> keys.getProjects().get(key) instanceof RexLiteral);
   }
 
   private static boolean losesTotal(RelNode rel) {

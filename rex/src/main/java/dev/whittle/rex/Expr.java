@@ -1,6 +1,7 @@
 package dev.whittle.rex;
 
 import com.google.common.collect.ImmutableList;
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -13,9 +14,11 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apiguardian.api.API;
 
@@ -201,12 +204,25 @@ public final class Expr {
             || kind() == SqlKind.FIELD_ACCESS
             || kind().belongsTo(SqlKind.BINARY_COMPARISON)
             || TESTS.contains(kind())
-            || isWidening());
+            || isWidening()
+            || isSmallConstant());
+  }
+
+  /** Such as {@code 2000 + 1}, which not every host has folded. */
+  private boolean isSmallConstant() {
+    return (kind() == SqlKind.PLUS || kind() == SqlKind.MINUS)
+        && type().getSqlTypeName() == SqlTypeName.INTEGER
+        && operands.stream()
+            .allMatch(
+                operand ->
+                    operand.template instanceof RexLiteral literal
+                        && literal.getValue() instanceof BigDecimal number
+                        && number.precision() < 9);
   }
 
   private boolean isWidening() {
     return RexUtil.isLosslessCast(template)
-        && SqlTypeUtil.isIntType(type())
+        && SqlTypeUtil.isExactNumeric(type())
         && (type().isNullable() || !operands.get(0).type().isNullable());
   }
 

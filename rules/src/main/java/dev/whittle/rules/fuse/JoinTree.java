@@ -22,6 +22,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -56,6 +57,9 @@ final class JoinTree {
 
   /** For a column that a term equates with others, one that stands for them all. */
   private final Map<Expr, Expr> equal = new HashMap<>();
+
+  /** For each column of the fused leaves, the first that has the same value. */
+  private final Map<Expr, Expr> copies = new HashMap<>();
 
   /** An operator of the tree. A leaf has a number, and no inputs. */
   private record Node(int leaf, List<Node> inputs, List<Expr> terms, List<Expr> row) {}
@@ -184,6 +188,12 @@ final class JoinTree {
     built.put(
         leaves.get(0),
         new Built(fused, leaves.stream().flatMap(leaf -> columns.get(leaf).stream()).toList()));
+    List<Expr> row = requireNonNull(built.get(leaves.get(0))).row;
+    if (fused instanceof Project project) {
+      Ord.forEach(
+          project.getProjects(),
+          (value, i) -> copies.put(row.get(i), row.get(project.getProjects().indexOf(value))));
+    }
     Built whole = requireNonNull(build(root, built, new ArrayList<>()));
     return writer.select(
         new Cover(whole.rel, whole.row, List.of(), Set.of()),
@@ -201,7 +211,7 @@ final class JoinTree {
         node.inputs.stream()
             .flatMap(input -> Stream.ofNullable(build(input, leaves, terms)))
             .toList();
-    terms.addAll(node.terms);
+    writer.graph().rewrite(node.terms, copies).forEach(term -> terms.add(writer.plain(term)));
     Built first = Iterables.getFirst(inputs, null);
     List<Expr> row =
         inputs.size() == 2

@@ -6,6 +6,7 @@ import com.google.common.collect.Multimap;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.Mutation;
 import dev.whittle.rules.fuse.Cover.View;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.reuse.Layer;
@@ -22,6 +23,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
@@ -86,7 +88,7 @@ record Writer(ExprGraph graph, RexBuilder rex) {
 
   /** Returns some terms as one, in which those that can fail run only if the others hold. */
   Expr guarded(List<Expr> written) {
-    List<Expr> terms = Lists.transform(written, this::withoutCasts);
+    List<Expr> terms = Lists.transform(written, this::plain);
     List<Expr> safe = terms.stream().filter(Expr::cannotFail).toList();
     List<Expr> others = terms.stream().filter(term -> !term.cannotFail()).toList();
     if (safe.isEmpty() || others.isEmpty()) {
@@ -97,12 +99,21 @@ record Writer(ExprGraph graph, RexBuilder rex) {
         SqlStdOperatorTable.CASE, builder().and(safe), builder().and(others), literal(false));
   }
 
-  /** A column is cast to NOT NULL for the rows of its view. A comparison can do without that. */
-  private Expr withoutCasts(Expr term) {
+  /**
+   * Takes from a comparison the casts that make its columns NOT NULL for the rows of one view. A
+   * key that has come to be compared with itself is only tested for NULL, or a host would expect
+   * few rows to pass.
+   */
+  Expr plain(Expr term) {
     if (!term.kind().belongsTo(SqlKind.BINARY_COMPARISON)) {
       return term;
     }
     List<Expr> operands = term.operands().stream().map(builder()::withoutNullabilityCast).toList();
+    if (term.kind() == SqlKind.EQUALS
+        && operands.get(0).equals(operands.get(1))
+        && Mutation.isExact(operands.get(0).type())) {
+      return call(SqlStdOperatorTable.IS_NOT_NULL, operands.get(0));
+    }
     return operands.equals(term.operands())
         ? term
         : call(((RexCall) term.template()).getOperator(), operands.toArray(Expr[]::new));
@@ -141,7 +152,7 @@ record Writer(ExprGraph graph, RexBuilder rex) {
                 view ->
                     view.filter().stream()
                         .filter(term -> !common.contains(term))
-                        .map(this::withoutCasts)
+                        .map(this::plain)
                         .distinct()
                         .toList())
             .toList();
@@ -164,6 +175,9 @@ record Writer(ExprGraph graph, RexBuilder rex) {
         // It runs once to drop the rows that no view has, and once to tell whose the others are.
         Obstacle.unless(
             !JoinTree.callsFunction(test), "a function in one of the filters would run twice");
+        Obstacle.unless(
+            own.get(i).stream().allMatch(term -> term.cannotFail() || !readsOnlyKeys(term, cover)),
+            "a test of the keys may fail, and could no longer go below the aggregate");
         filter =
             Expr.concat(
                 filter, List.of(flags.computeIfAbsent(test, unused -> graph.column(test.type()))));
@@ -182,6 +196,11 @@ record Writer(ExprGraph graph, RexBuilder rex) {
     terms.addAll(anyOf(views.stream().map(View::filter)));
     return new Cover(
         rel, Expr.concat(cover.inputs(), List.copyOf(flags.values())), views, Set.copyOf(terms));
+  }
+
+  private static boolean readsOnlyKeys(Expr term, Cover cover) {
+    return cover.rel() instanceof Aggregate groups
+        && term.readsOnly(cover.inputs().subList(0, groups.getGroupCount()));
   }
 
   /** Returns the terms of all views that no term of just some views guards. */

@@ -34,6 +34,10 @@ final class ReportOptions {
       description = "auto (the default): on a terminal, unless NO_COLOR is set. always or never.")
   private Colour colour = Colour.AUTO;
 
+  Report.Format format() {
+    return format;
+  }
+
   Report open(PrintWriter out) {
     if (width != null && width < LEAST_WIDTH) {
       throw new BadInput("--width must be at least " + LEAST_WIDTH);

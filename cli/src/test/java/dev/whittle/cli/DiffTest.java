@@ -42,7 +42,11 @@ class DiffTest {
     assertEquals(1, diff.exitCode());
     assertTrue(
         diff.out().startsWith("1 same, 2 changed, 1 added, 1 removed, 1 failing\n"), diff.out());
-    assertTrue(diff.out().contains("2 alike: changes Calc"), diff.out());
+    assertTrue(
+        diff.out()
+            .matches(
+                "(?s).*2 alike: .*turns EnumerableCalc into CompiledCalc\n  a.plan, more/b.plan\n.*"),
+        diff.out());
     assertEquals(0, Outcome.of("diff", path("new"), path("new")).exitCode());
     for (String format : List.of("markdown", "html", "json")) {
       assertTrue(
@@ -74,6 +78,27 @@ class DiffTest {
     assertTrue(outcome.err().contains("a.txt: line 2: expected an operator"), outcome.err());
     assertEquals(2, Outcome.of("diff", path("a.txt"), path("")).exitCode());
     assertEquals(2, Outcome.of("diff", path("none"), path("a.txt")).exitCode());
+  }
+
+  @Test
+  void aFileThatCannotBeReadIsListedAndTheOthersAreCompared() throws IOException {
+    for (String side : List.of("1", "2")) {
+      write(
+          side + "/pinot.txt",
+          "Execution Plan\nLogicalFilter(condition=[>($0, %s)])\n  PinotLogicalTableScan(table=[[t]])\n"
+              .formatted(side));
+      write(
+          side + "/broken.txt",
+          side.equals("1") ? "LogicalValues(tuples=[[]])" : "error: no such table");
+    }
+    Outcome diff = Outcome.of("diff", "--width", "999", path("1"), path("2"));
+    assertEquals(2, diff.exitCode());
+    assertTrue(diff.out().startsWith("0 same, 1 changed, 0 added, 0 removed"), diff.out());
+    assertTrue(
+        diff.out()
+            .matches(
+                "(?s).*Cannot be read: [^\n]*broken.txt: line 1: expected an operator.*CHANGES THE CONSTANT 1 to 2.*"),
+        diff.out());
   }
 
   @Test

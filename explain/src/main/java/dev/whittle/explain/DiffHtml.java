@@ -16,15 +16,11 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Draws a diff as two trees side by side, in HTML that needs no script and no other file. */
 public final class DiffHtml {
-  private static final Pattern TOKEN =
-      Pattern.compile("'[^']*+'|\"[^\"]*+\"|[\\p{L}\\p{N}_$#.]++|.", Pattern.DOTALL);
 
   private DiffHtml() {}
 
@@ -93,7 +89,7 @@ public final class DiffHtml {
       html.append("<div class=\"node ").append(related ? "kept" : cssClass(change)).append("\">");
       Set<String> known =
           opposite.stream()
-              .flatMap(line -> tokens(line.text()).stream())
+              .flatMap(line -> Words.of(line.text()).stream())
               .collect(Collectors.toSet());
       for (int i = 0; i < node.size(); i++) {
         html.append(line(node.get(i), i == 0, related ? known : null));
@@ -105,14 +101,14 @@ public final class DiffHtml {
 
   /** Writes a line. If the other plan has such a node, the words that it lacks are marked. */
   private static String line(Line line, boolean first, @Nullable Set<String> known) {
-    List<String> tokens = tokens(line.text().substring(first ? 0 : margin(line)));
+    List<String> tokens = Words.of(line.text().substring(first ? 0 : margin(line)));
     StringBuilder html = new StringBuilder("<div class=\"line ");
     html.append(cssClass(line.change())).append(first ? "" : " more").append("\">");
     for (int i = 0; i < tokens.size(); i++) {
       String token = tokens.get(i);
       if (first && i == 0) {
         html.append("<b>").append(escape(token)).append("</b>");
-      } else if (known != null && isWord(token) && !known.contains(token)) {
+      } else if (known != null && Words.isWord(token) && !known.contains(token)) {
         html.append("<mark>").append(escape(token)).append("</mark>");
       } else {
         html.append(escape(token));
@@ -121,20 +117,12 @@ public final class DiffHtml {
     return html.append("</div>").toString();
   }
 
-  private static boolean isWord(String token) {
-    return token.length() > 1 || Character.isLetterOrDigit(token.charAt(0));
-  }
-
   private static int margin(Line line) {
     return line.text().startsWith(Layout.MARGIN) ? Layout.MARGIN.length() : 0;
   }
 
   private static String name(List<Line> node) {
-    return tokens(node.get(0).text()).get(0);
-  }
-
-  private static List<String> tokens(String text) {
-    return TOKEN.matcher(text).results().map(MatchResult::group).toList();
+    return Words.of(node.get(0).text()).get(0);
   }
 
   private static String cssClass(Change change) {

@@ -23,6 +23,9 @@ record ExplainReader(boolean withCostsAndIds) {
   private static final Pattern OTHER_TEXT =
       Pattern.compile("advice\\[\\d+]:.*|No available advice.*|\\{");
 
+  /** Such as Pinot's "Execution Plan". */
+  private static final Pattern TITLE = Pattern.compile("(?i)[a-z ]*\\bplan\\b[a-z ]*:?");
+
   private static final Pattern LITERAL = Pattern.compile("'[^']*+'");
 
   Map<String, PlanNode> read(List<PastedText.Line> lines) {
@@ -30,7 +33,8 @@ record ExplainReader(boolean withCostsAndIds) {
     boolean skips = false;
     for (Iterator<PastedText.Line> rest = lines.iterator(); rest.hasNext(); ) {
       PastedText.Line line = rest.next();
-      if (plans.startsSection(line)) {
+      if (plans.startsSection(line)
+          || (line.equals(lines.get(0)) && TITLE.matcher(line.text()).matches())) {
         skips = false;
       } else if (skips || OTHER_TEXT.matcher(line.text()).matches()) {
         skips = true;

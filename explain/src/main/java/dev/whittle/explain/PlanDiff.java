@@ -1,15 +1,18 @@
 package dev.whittle.explain;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.whittle.explain.Alignment.Step;
 import dev.whittle.explain.PlanNode.Placed;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +36,19 @@ public final class PlanDiff {
   private final List<Step<Placed>> nodes;
   private final List<Line> lines;
 
-  private PlanDiff(PlanNode before, PlanNode after) {
-    nodes = Alignment.of(before.topDown(), after.topDown(), PlanDiff::likeness);
-    lines = nodes.stream().flatMap(node -> unified(node).stream()).toList();
+  /** For some nodes, what is compared in place of their lines. */
+  private final Map<PlanNode, String> meanings;
+
+  private PlanDiff(PlanNode before, PlanNode after, Map<PlanNode, String> meanings) {
+    this.meanings = meanings;
+    this.nodes = Alignment.of(before.topDown(), after.topDown(), this::likeness);
+    this.lines = nodes.stream().flatMap(node -> unified(node).stream()).toList();
+  }
+
+  private PlanDiff(List<Step<Placed>> nodes, Map<PlanNode, String> meanings) {
+    this.meanings = meanings;
+    this.nodes = nodes;
+    this.lines = nodes.stream().flatMap(node -> unified(node).stream()).toList();
   }
 
   public static PlanDiff between(RelNode before, RelNode after) {
@@ -43,7 +56,14 @@ public final class PlanDiff {
   }
 
   public static PlanDiff between(PlanNode before, PlanNode after) {
-    return new PlanDiff(before, after);
+    return new PlanDiff(before, after, Map.of());
+  }
+
+  /** As {@link #between}, but an operator that only numbers its columns anew has not changed. */
+  static PlanDiff followingReferences(PlanNode before, PlanNode after) {
+    Map<PlanNode, String> meanings = References.follow(before);
+    meanings.putAll(References.follow(after));
+    return new PlanDiff(before, after, meanings);
   }
 
   /** Returns the lines of both plans, top down. */
@@ -63,21 +83,27 @@ public final class PlanDiff {
   }
 
   /** The order of the nodes and the number of their inputs fix a tree, so depth is not compared. */
-  private static int likeness(Placed before, Placed after) {
+  private int likeness(Placed before, Placed after) {
     PlanNode a = before.node();
     PlanNode b = after.node();
     if (!a.operator().equals(b.operator()) || a.inputs().size() != b.inputs().size()) {
       return 0;
     }
-    return a.lines().equals(b.lines()) ? SAME_NODE : SAME_OPERATOR;
+    boolean isSame =
+        meanings.isEmpty() ? a.lines().equals(b.lines()) : meaning(a).equals(meaning(b));
+    return isSame ? SAME_NODE : SAME_OPERATOR;
+  }
+
+  private String meaning(PlanNode node) {
+    return meanings.containsKey(node) ? meanings.get(node) : String.join("\n", node.lines());
   }
 
   /** Returns the two plans side by side: a row for each node, holding its aligned lines. */
   List<List<Step<Line>>> rows() {
-    return Alignment.abreast(nodes).stream().map(PlanDiff::compare).toList();
+    return Alignment.abreast(nodes).stream().map(this::compare).toList();
   }
 
-  private static List<Line> unified(Step<Placed> pair) {
+  private List<Line> unified(Step<Placed> pair) {
     int depth = requireNonNullElse(pair.after(), pair.before()).depth();
     return compare(pair).stream()
         .map(step -> requireNonNullElse(step.after(), step.before()))
@@ -86,9 +112,28 @@ public final class PlanDiff {
   }
 
   /** Aligns the lines of two nodes. Each line has the depth that it has in its own plan. */
-  private static List<Step<Line>> compare(Step<Placed> pair) {
-    Placed before = pair.before();
+  private List<Step<Line>> compare(Step<Placed> pair) {
     Placed after = pair.after();
+    Placed before = pair.before();
+    if (before != null && after != null && likeness(before, after) == SAME_NODE) {
+      PlanNode old = before.node();
+      before =
+          new Placed(
+              new PlanNode(old.operator(), after.node().lines(), old.inputs(), old.details()),
+              before.depth());
+    } else if (before != null
+        && after != null
+        && !meanings.isEmpty()
+        && before.node().lines().equals(after.node().lines())) {
+      after =
+          new Placed(
+              new PlanNode(
+                  after.node().operator(),
+                  after.node().lines(),
+                  after.node().inputs(),
+                  Map.of("reads", "other columns under the same numbers")),
+              after.depth());
+    }
     boolean related = before != null && after != null && likeness(before, after) > 0;
     return Alignment.of(
             linesOf(before, related ? after : null, Change.REMOVED),
@@ -115,20 +160,65 @@ public final class PlanDiff {
         .toList();
   }
 
-  /** Says what kind of change this is, in words that are equal for plans that changed alike. */
-  public String summary() {
-    Map<String, Set<String>> operators = new TreeMap<>();
-    for (Step<Placed> pair : nodes) {
-      if (unified(pair).stream().anyMatch(line -> line.change() != Change.KEPT)) {
-        String verb = pair.before() == null ? "adds" : pair.after() == null ? "removes" : "changes";
-        operators
-            .computeIfAbsent(verb, key -> new TreeSet<>())
-            .add(requireNonNullElse(pair.after(), pair.before()).node().operator());
-      }
+  /** Names each kind of change, in words that are equal for plans that have changed alike. */
+  public Set<String> kinds() {
+    return nodes.stream()
+        .flatMap(pair -> kinds(pair).stream())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  private Set<String> kinds(Step<Placed> pair) {
+    Placed before = pair.before();
+    Placed after = pair.after();
+    if (before == null || after == null) {
+      return Set.of(
+          (before == null ? "adds " : "removes ")
+              + requireNonNullElse(before, after).node().operator());
     }
-    return operators.entrySet().stream()
-        .map(entry -> entry.getKey() + " " + String.join(", ", entry.getValue()))
-        .collect(joining("; "));
+    String old = meaning(before.node()) + Details.differing(before.node(), after.node());
+    String now = meaning(after.node()) + Details.differing(after.node(), before.node());
+    return old.equals(now) ? Set.of() : Words.edits(after.node().operator(), old, now);
+  }
+
+  /** Returns this diff with one line for each run of operators that are not beside a change. */
+  public PlanDiff folded() {
+    List<Boolean> changes = nodes.stream().map(pair -> !kinds(pair).isEmpty()).toList();
+    return showing(
+        i -> changes.subList(Math.max(0, i - 1), Math.min(nodes.size(), i + 2)).contains(true));
+  }
+
+  /** Returns this diff with only the first operator that has a kind of change. */
+  public PlanDiff exampleOf(String kind) {
+    return new PlanDiff(
+        nodes.stream()
+            .filter(pair -> kinds(pair).contains(kind))
+            .limit(1)
+            .map(pair -> new Step<>(atTop(pair.before()), atTop(pair.after())))
+            .toList(),
+        meanings);
+  }
+
+  private static @Nullable Placed atTop(@Nullable Placed placed) {
+    return placed == null ? null : new Placed(placed.node(), 0);
+  }
+
+  private PlanDiff showing(IntPredicate isShown) {
+    List<Step<Placed>> shown = new ArrayList<>();
+    for (int start = 0, end = 1; start < nodes.size(); start = end++) {
+      while (!isShown.test(start) && end < nodes.size() && !isShown.test(end)) {
+        end++;
+      }
+      Step<Placed> first = nodes.get(start);
+      PlanNode fold =
+          new PlanNode("", List.of("... " + (end - start) + " operators are the same"), List.of());
+      shown.add(
+          end - start == 1
+              ? first
+              : new Step<>(
+                  new Placed(fold, requireNonNull(first.before()).depth()),
+                  new Placed(fold, requireNonNull(first.after()).depth())));
+    }
+    return new PlanDiff(shown, meanings);
   }
 
   private static Line kept(Line line) {

@@ -5,12 +5,11 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.google.common.collect.Maps;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.util.Util;
 import org.junit.jupiter.api.Test;
@@ -144,8 +143,9 @@ class SnapshotTest {
                 "new",
                 new Snapshot(Map.of("query 1", Snapshot.failure("no table")))));
     assertEquals(
-        Map.of("adds MergeJoin; removes HashJoin", Set.of("a", "b")),
-        Maps.transformValues(diff.changed(), Map::keySet));
+        Map.of("adds MergeJoin", List.of("a", "b"), "removes HashJoin", List.of("a", "b")),
+        diff.groups().stream()
+            .collect(Collectors.toMap(SnapshotDiff.Group::kind, SnapshotDiff.Group::names)));
     assertEquals(
         "[same] [new] [gone] [new]",
         diff.same() + " " + diff.added() + " " + diff.removed() + " " + diff.failing());

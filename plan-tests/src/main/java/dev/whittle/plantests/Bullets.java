@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.calcite.plan.hep.HepMatchOrder;
 import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +29,14 @@ final class Bullets {
           "rules",
           "notation",
           "convention",
-          "unchecked");
+          "unchecked",
+          "order",
+          "limit",
+          "converter");
 
   /** The bullets that may stand before the first case, for all the cases of a file. */
-  static final List<String> FILE_KEYS = List.of("given", "rules", "notation", "convention");
+  static final List<String> FILE_KEYS =
+      List.of("given", "rules", "notation", "convention", "order", "limit", "converter");
 
   private static final Pattern BULLET = Pattern.compile("(\\w+):\\s*(\\S.*)");
   private static final Pattern CALLS = Pattern.compile("(\\S+)\\s+(\\d{1,9})\\s*->\\s*(\\d{1,9})");
@@ -46,6 +51,11 @@ final class Bullets {
   boolean rowsUnchecked;
   @Nullable Notation notation;
   @Nullable Name convention;
+  @Nullable HepMatchOrder matchOrder;
+  @Nullable Integer matchLimit;
+
+  /** Of {@code expand}, {@code decorrelate} and {@code trim}, the converter's steps that are on. */
+  final Set<String> converter = new HashSet<>();
 
   /** Of {@code names}, {@code nullability} and {@code second run}, the checks that are off. */
   final Set<String> unchecked = new HashSet<>();
@@ -83,12 +93,43 @@ final class Bullets {
       case "convention" -> convention = new Name(place, value);
       case "unchecked" -> addUnchecked(place, value);
       case "plan" -> setPlan(place, value);
+      case "order" ->
+          matchOrder =
+              Enums.getIfPresent(
+                      HepMatchOrder.class, value.toUpperCase(Locale.ROOT).replace(' ', '_'))
+                  .toJavaUtil()
+                  .orElseThrow(
+                      () -> place.fail("the orders are " + List.of(HepMatchOrder.values())));
+      case "limit" ->
+          matchLimit = Integer.valueOf(checked(value, "[1-9]\\d?", place, "a number from 1 to 99"));
+      case "converter" ->
+          names(place, value)
+              .forEach(
+                  step ->
+                      converter.add(
+                          checked(
+                              step.text(),
+                              "expand|decorrelate|trim|none",
+                              place,
+                              "expand, decorrelate, trim or none")));
       default -> throw new IllegalArgumentException(text);
     }
   }
 
+  private static String checked(String value, String form, Place place, String expected) {
+    if (!value.matches(form)) {
+      throw place.fail("expected " + expected + ", not \"" + value + "\"");
+    }
+    return value;
+  }
+
   /** Takes from the file's bullets what this case does not say itself. */
   void inherit(Bullets file) {
+    matchOrder = matchOrder != null ? matchOrder : file.matchOrder;
+    matchLimit = matchLimit != null ? matchLimit : file.matchLimit;
+    if (converter.isEmpty()) {
+      converter.addAll(file.converter);
+    }
     notation = notation != null ? notation : file.notation;
     convention = convention != null ? convention : file.convention;
     if (given.isEmpty()) {

@@ -37,12 +37,19 @@ final class CaseRun {
       bullets.fires.forEach(rule -> checkFired(rule, trace, diff));
       bullets.declines.forEach(decline -> checkDeclined(decline, trace, diff));
       checkRowType(before, after);
-      if (bullets.convention == null && !bullets.unchecked.contains("second run")) {
+      if (bullets.convention == null
+          && bullets.matchLimit == null
+          && !bullets.unchecked.contains("second run")) {
         checkSettled(after);
       }
       // A planner runs once, so each plan that runs is made afresh.
-      new RowCheck(golden, host, before, diff)
-          .check(() -> before(connection), () -> optimize(before(connection), new Trace()));
+      RowCheck.Plans plans =
+          new RowCheck.Plans(
+              before,
+              after,
+              () -> before(connection),
+              () -> optimize(before(connection), new Trace()));
+      new RowCheck(golden, host, plans, diff).check();
       return diff;
     }
   }

@@ -1,154 +1,119 @@
 package dev.whittle.plantests;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import com.google.common.collect.Multiset;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
-import org.apache.calcite.DataContext;
-import org.apache.calcite.linq4j.Enumerable;
-import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.RelOptTableImpl;
-import org.apache.calcite.rel.RelCollation;
-import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalTableScan;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexLiteral;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexSubQuery;
-import org.apache.calcite.schema.ScannableTable;
-import org.apache.calcite.schema.impl.AbstractTable;
-import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Stands in for the tables that have no data, with a few seeded rows that can be filled again. */
+/** The seeded data of a case, in tables that stand in for some of those that it reads. */
 final class GeneratedRows {
-  private static final int MOST_ROWS = 5;
+  private static final int FEW = 5;
 
-  private final Predicate<RelOptTable> hasData;
-  private final RandomValues values;
-  private final Map<String, Filled> tables = new TreeMap<>();
+  /** Bounds the product of a large table with itself. */
+  private static final int MOST_PAIRS = 5_000;
 
-  GeneratedRows(RelNode plan, Predicate<RelOptTable> hasData) {
-    this.hasData = hasData;
-    List<RexLiteral> literals = new ArrayList<>();
-    rewrite(
-        plan,
-        new RexShuttle() {
-          @Override
-          public RexNode visitLiteral(RexLiteral literal) {
-            literals.add(literal);
-            return literal;
-          }
-        });
-    this.values = new RandomValues(literals);
+  private final Clues clues;
+  private final Map<String, GeneratedTable> tables = new TreeMap<>();
+  private final Multiset<String> scans = HashMultiset.create();
+
+  GeneratedRows(RelNode plan, Predicate<RelOptTable> isGenerated) {
+    this.clues = new Clues(plan);
+    for (TableScan scan : Rewrites.scans(plan)) {
+      if (isGenerated.test(scan.getTable())) {
+        tables.putIfAbsent(name(scan), new GeneratedTable(scan.getTable()));
+        scans.add(name(scan));
+      }
+    }
+  }
+
+  private static String name(TableScan scan) {
+    return String.join(".", scan.getTable().getQualifiedName());
+  }
+
+  boolean isEmpty() {
+    return tables.isEmpty();
   }
 
   /** Returns a plan that scans the generated rows. */
   RelNode readBy(RelNode plan) {
-    return rewrite(plan, new RexShuttle());
-  }
-
-  private RelNode rewrite(RelNode rel, RexShuttle expressions) {
-    if (rel instanceof TableScan scan && !hasData.test(scan.getTable())) {
-      RelOptTable table = scan.getTable();
-      Filled filled =
-          tables.computeIfAbsent(
-              String.join(".", table.getQualifiedName()), name -> new Filled(table));
-      RelOptTable standIn =
-          RelOptTableImpl.create(
-              table.getRelOptSchema(),
-              table.getRowType(),
-              filled,
-              ImmutableList.<String>builder()
-                  .addAll(table.getQualifiedName())
-                  .add("generated")
-                  .build());
-      return LogicalTableScan.create(scan.getCluster(), standIn, List.of());
-    }
-    List<RelNode> inputs =
-        rel.getInputs().stream().map(input -> rewrite(input, expressions)).toList();
-    return (inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs))
-        .accept(expressions)
-        .accept(
-            new RexShuttle() {
-              @Override
-              public RexNode visitSubQuery(RexSubQuery query) {
-                return ((RexSubQuery) super.visitSubQuery(query))
-                    .clone(rewrite(query.rel, expressions));
-              }
-            });
+    return Rewrites.everywhere(
+        plan,
+        rel -> {
+          if (!(rel instanceof TableScan scan) || !tables.containsKey(name(scan))) {
+            return rel;
+          }
+          RelOptTable table = scan.getTable();
+          return LogicalTableScan.create(
+              scan.getCluster(),
+              RelOptTableImpl.create(
+                  table.getRelOptSchema(),
+                  table.getRowType(),
+                  requireNonNull(tables.get(name(scan))),
+                  ImmutableList.of(name(scan), "generated")),
+              List.of());
+        });
   }
 
   /**
-   * Makes new rows. They keep the keys and the order that a table declares, as rules rely on those.
+   * Makes new rows: none for the seed 0, and otherwise a few, or as many as the query counts in one
+   * table.
    */
-  void fill(long seed) {
+  void fill(int seed) {
     Random random = new Random(new SplittableRandom(seed).nextLong());
-    for (Filled table : tables.values()) {
-      List<@Nullable Object[]> rows = table.rows;
-      rows.clear();
-      for (int count = seed == 0 ? 0 : random.nextInt(MOST_ROWS + 1); count > 0; count--) {
-        @Nullable Object[] row =
-            !rows.isEmpty() && random.nextInt(5) == 0
-                ? Util.last(rows)
-                : values.struct(table.source.getRowType(), random);
-        if (Objects.requireNonNullElse(table.source.getKeys(), List.<ImmutableBitSet>of()).stream()
-            .noneMatch(
-                key ->
-                    rows.stream()
-                        .anyMatch(
-                            other ->
-                                key.asList().stream()
-                                    .allMatch(i -> Objects.equals(row[i], other[i]))))) {
-          rows.add(row);
-        }
+    int large = clues.counts.isEmpty() || seed % 3 != 2 ? -1 : random.nextInt(tables.size());
+    for (Map.Entry<String, GeneratedTable> table : tables.entrySet()) {
+      int count = seed == 0 ? 0 : random.nextInt(FEW + 1);
+      if (large-- == 0) {
+        int counted = clues.counts.get(random.nextInt(clues.counts.size()));
+        count =
+            List.of(counted - 1, counted, counted, counted + 1, 2 * counted + 1)
+                .get(random.nextInt(5));
+        count =
+            (int)
+                Math.min(
+                    count, Math.max(FEW, Math.pow(MOST_PAIRS, 1d / scans.count(table.getKey()))));
       }
-      Objects.requireNonNullElse(table.source.getCollationList(), List.<RelCollation>of()).stream()
-          .findFirst()
-          .ifPresent(order -> rows.sort(comparator(order)));
+      table.getValue().fill(count, clues, random);
     }
   }
 
-  private static Comparator<@Nullable Object[]> comparator(RelCollation order) {
-    return (a, b) ->
-        order.getFieldCollations().stream()
-            .mapToInt(
-                key -> {
-                  int sign = key.direction.isDescending() ? -1 : 1;
-                  return sign
-                      * RelFieldCollation.compare(
-                          (Comparable<?>) a[key.getFieldIndex()],
-                          (Comparable<?>) b[key.getFieldIndex()],
-                          sign * key.nullDirection.nullComparison);
-                })
-            .filter(comparison -> comparison != 0)
-            .findFirst()
-            .orElse(0);
+  /** Returns what some work gives with the rows in the opposite order. */
+  <T> T reversed(Callable<T> work) throws Exception {
+    tables.values().forEach(GeneratedTable::reverse);
+    try {
+      return work.call();
+    } finally {
+      tables.values().forEach(GeneratedTable::reverse);
+    }
   }
 
   /** Takes out each row that a failure does not need. */
   void shrinkWhile(Callable<Boolean> fails) throws Exception {
-    for (Filled table : tables.values()) {
-      for (int i = table.rows.size() - 1; i >= 0; i--) {
-        @Nullable Object[] row = table.rows.remove(i);
-        if (!fails.call()) {
-          table.rows.add(i, row);
+    for (boolean shrank = true; shrank; ) {
+      shrank = false;
+      for (GeneratedTable table : tables.values()) {
+        for (int i = table.rows.size() - 1; i >= 0; i--) {
+          @Nullable Object[] row = table.rows.remove(i);
+          if (fails.call()) {
+            shrank = true;
+          } else {
+            table.rows.add(i, row);
+          }
         }
       }
     }
@@ -156,32 +121,6 @@ final class GeneratedRows {
 
   @Override
   public String toString() {
-    return tables.entrySet().stream()
-        .map(
-            table ->
-                table.getKey()
-                    + table.getValue().source.getRowType().getFieldNames()
-                    + " = "
-                    + table.getValue().rows.stream().map(Arrays::deepToString).toList())
-        .collect(joining("\n  ", "these rows:\n  ", ""));
-  }
-
-  private static final class Filled extends AbstractTable implements ScannableTable {
-    private final RelOptTable source;
-    private final List<@Nullable Object[]> rows = new ArrayList<>();
-
-    Filled(RelOptTable source) {
-      this.source = source;
-    }
-
-    @Override
-    public RelDataType getRowType(RelDataTypeFactory types) {
-      return source.getRowType();
-    }
-
-    @Override
-    public Enumerable<@Nullable Object[]> scan(DataContext root) {
-      return Linq4j.asEnumerable(rows);
-    }
+    return tables.values().stream().map(Object::toString).collect(joining("\n"));
   }
 }

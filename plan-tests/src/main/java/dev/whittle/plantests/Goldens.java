@@ -113,12 +113,18 @@ public final class Goldens {
     return this;
   }
 
-  /** Compares the rows of plans over tables without data too, on rows made from their types. */
+  /** Compares rows only on the tables' own data. A case over a table without any then fails. */
+  public Goldens ownRowsOnly() {
+    host.generatesRows = false;
+    return this;
+  }
+
+  /** Compares rows on generated data too, as the kit does unless told {@link #ownRowsOnly}. */
   public Goldens generateRows() {
     return generateRows(table -> false);
   }
 
-  /** As {@link #generateRows()}, and also for mock tables that only seem to have data. */
+  /** As {@link #generateRows()}, and names the mock tables that only seem to have data. */
   public Goldens generateRows(Predicate<RelOptTable> isMock) {
     host.generatesRows = true;
     host.isMock = isMock;

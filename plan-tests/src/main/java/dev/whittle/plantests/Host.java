@@ -8,17 +8,24 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.RelFactories;
+import org.apache.calcite.rel.hint.HintStrategyTable;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.sql2rel.RelDecorrelator;
+import org.apache.calcite.sql2rel.RelFieldTrimmer;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.Holder;
@@ -34,7 +41,7 @@ final class Host {
   Runnable resetCalls = () -> {};
   Goldens.@Nullable FrontEnd frontEnd;
   @Nullable Function<RelNode, List<Object[]>> executor;
-  boolean generatesRows;
+  boolean generatesRows = true;
   Predicate<RelOptTable> isMock = table -> false;
 
   Connection connect() throws Exception {
@@ -52,8 +59,23 @@ final class Host {
 
   /** Returns the plan that a case starts from, with a planner that has not run yet. */
   RelNode plan(Connection connection, GoldenCase golden) throws SQLException {
+    Set<String> steps = golden.bullets().converter;
+    RelNode plan = written(connection, golden);
+    RelBuilder builder = RelFactories.LOGICAL_BUILDER.create(plan.getCluster(), null);
+    RelNode flat =
+        steps.contains("decorrelate") ? RelDecorrelator.decorrelateQuery(plan, builder) : plan;
+    return steps.contains("trim") ? new RelFieldTrimmer(null, builder).trim(flat) : flat;
+  }
+
+  private RelNode written(Connection connection, GoldenCase golden) throws SQLException {
     Block sql = golden.sql();
+    boolean expands = golden.bullets().converter.contains("expand");
     if (sql != null && frontEnd != null) {
+      if (expands) {
+        throw golden
+            .place()
+            .fail("\"converter: expand\" is for the kit's own front end; set it in yours");
+      }
       try {
         return frontEnd.convert(query(sql));
       } catch (Exception e) {
@@ -61,17 +83,20 @@ final class Host {
       }
     }
     return sql != null
-        ? convert(connection, sql)
+        ? convert(connection, sql, expands)
         : build(connection, Objects.requireNonNull(golden.bullets().plan));
   }
 
   /** Converts as the JDBC driver does, which leaves structs whole, and stops before any rule. */
-  private static RelNode convert(Connection connection, Block sql) {
+  private static RelNode convert(Connection connection, Block sql, boolean expands) {
     String query = query(sql);
     // With the query on its own lines, Calcite's errors give the lines of the file.
     String explain = "EXPLAIN PLAN WITHOUT IMPLEMENTATION FOR" + "\n".repeat(sql.place().line());
     Holder<@Nullable RelNode> converted = Holder.empty();
-    try (Hook.Closeable hook = Hook.CONVERTED.addThread((Consumer<RelNode>) converted::set)) {
+    Consumer<Holder<SqlToRelConverter.Config>> configure =
+        config -> config.set(config.get().withExpand(expands).withHintStrategyTable(hints(query)));
+    try (Hook.Closeable hook = Hook.CONVERTED.addThread((Consumer<RelNode>) converted::set);
+        Hook.Closeable settings = Hook.SQL2REL_CONVERTER_CONFIG_BUILDER.addThread(configure)) {
       connection.prepareStatement(explain + query).close();
     } catch (SQLException e) {
       String cause = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
@@ -80,6 +105,17 @@ final class Host {
           .fail("the query is not valid" + hint + ": " + cause.lines().findFirst().orElse(""));
     }
     return Objects.requireNonNull(converted.get(), "the connection did not run Hook.CONVERTED");
+  }
+
+  /** Calcite drops each hint that it has not been told of. */
+  private static HintStrategyTable hints(String query) {
+    HintStrategyTable.Builder table = HintStrategyTable.builder();
+    Pattern.compile("(?s)/\\*\\+(.*?)\\*/")
+        .matcher(query)
+        .results()
+        .flatMap(hints -> Pattern.compile("\\W+").splitAsStream(hints.group(1)))
+        .forEach(name -> table.hintStrategy(name, (hint, rel) -> true));
+    return table.build();
   }
 
   private RelNode build(Connection connection, Name name) throws SQLException {

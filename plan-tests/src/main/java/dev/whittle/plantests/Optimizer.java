@@ -1,5 +1,7 @@
 package dev.whittle.plantests;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Iterables;
 import dev.whittle.plantests.Bullets.Name;
 import java.util.Collection;
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.hep.HepMatchOrder;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
@@ -61,7 +64,7 @@ final class Optimizer {
     List<Name> given = golden.bullets().given;
     return given.isEmpty() || isOnly("none", given)
         ? plan
-        : hep(golden, given.stream().map(this::find).toList(), plan, new Trace());
+        : hep(golden, new Bullets(), given.stream().map(this::find).toList(), plan, new Trace());
   }
 
   /** Applies the rules under test. */
@@ -73,10 +76,10 @@ final class Optimizer {
         return volcano(convention, chosen != null ? chosen : rules.values(), plan, trace);
       }
       if (chosen != null) {
-        return hep(golden, chosen, plan, trace);
+        return hep(golden, golden.bullets(), chosen, plan, trace);
       }
       if (program == null) {
-        return hep(golden, List.copyOf(rules.values()), plan, trace);
+        return hep(golden, golden.bullets(), List.copyOf(rules.values()), plan, trace);
       }
       RelOptPlanner planner = plan.getCluster().getPlanner();
       planner.addListener(trace);
@@ -129,10 +132,16 @@ final class Optimizer {
     return rule;
   }
 
-  private static RelNode hep(GoldenCase golden, List<RelOptRule> rules, RelNode plan, Trace trace) {
+  private static RelNode hep(
+      GoldenCase golden, Bullets settings, List<RelOptRule> rules, RelNode plan, Trace trace) {
     HepPlanner planner =
         new HepPlanner(
-            HepProgram.builder().addMatchLimit(MATCH_LIMIT).addRuleCollection(rules).build());
+            HepProgram.builder()
+                .addMatchOrder(requireNonNullElse(settings.matchOrder, HepMatchOrder.DEPTH_FIRST))
+                .addMatchLimit(requireNonNullElse(settings.matchLimit, MATCH_LIMIT))
+                .addRuleCollection(rules)
+                .build());
+    planner.setExecutor(plan.getCluster().getPlanner().getExecutor());
     planner.addListener(trace);
     planner.setRoot(plan);
     RelNode result = planner.findBestExp();

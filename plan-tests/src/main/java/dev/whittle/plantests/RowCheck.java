@@ -4,28 +4,29 @@ import static java.util.Objects.requireNonNull;
 
 import dev.whittle.explain.PlanDiff;
 import dev.whittle.plantests.Bullets.Calls;
+import dev.whittle.plantests.Comparison.Finding;
+import dev.whittle.plantests.Runner.Outcome;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptTable;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.schema.FilterableTable;
 import org.apache.calcite.schema.ProjectableFilterableTable;
 import org.apache.calcite.schema.QueryableTable;
 import org.apache.calcite.schema.ScannableTable;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.TranslatableTable;
-import org.apache.calcite.tools.RelRunner;
-import org.apache.calcite.util.Holder;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the plan before the rules and the plan after them, and compares their rows and calls. */
+/**
+ * Compares the rows and the calls of a case's two plans, on generated data and on the tables' own.
+ */
 final class RowCheck {
   private static final List<Class<?>> TABLES_WITH_DATA =
       List.of(
@@ -40,58 +41,49 @@ final class RowCheck {
 
   private static final int DATA_SETS_IN_HOST = 30;
 
+  /** How many values a parameter, a clock or a random number takes. */
+  private static final int CHOICES = 3;
+
+  private static final String UNLESS = "without \"- rows: unchecked, WHY\", ";
+
   private final Bullets bullets;
   private final Place place;
   private final Host host;
-  private final RelNode before;
   private final PlanDiff diff;
+  private final Plans plans;
 
-  RowCheck(GoldenCase golden, Host host, RelNode before, PlanDiff diff) {
+  /** The two plans, and the makers of fresh ones. */
+  record Plans(
+      RelNode before, RelNode after, Callable<RelNode> newBefore, Callable<RelNode> newAfter) {}
+
+  RowCheck(GoldenCase golden, Host host, Plans plans, PlanDiff diff) {
     this.bullets = golden.bullets();
     this.place = golden.place();
     this.host = host;
-    this.before = before;
+    this.plans = plans;
     this.diff = diff;
   }
 
-  void check(Callable<RelNode> planBefore, Callable<RelNode> planAfter) throws Exception {
-    boolean hasData = RelOptUtil.findAllTables(before).stream().allMatch(this::hasData);
+  void check() throws Exception {
+    boolean hasData =
+        Rewrites.scans(plans.before).stream().allMatch(scan -> hasData(scan.getTable()));
     if (!hasData && !bullets.calls.isEmpty()) {
       throw bullets.calls.get(0).place().fail("cannot count calls: a table has no data");
     }
-    GeneratedRows generated = new GeneratedRows(before, this::hasData);
-    if (!hasData && (!host.generatesRows || bullets.rowsUnchecked)) {
-      return;
+    if (!hasData && !host.generatesRows && !bullets.rowsUnchecked) {
+      throw place.fail(UNLESS + "each table must have data, or the kit must generate it");
     }
-    try (Connection runner = host.connectToRun()) {
-      Callable<Rows> expected =
-          runnable(() -> hasData ? planBefore.call() : generated.readBy(planBefore.call()), runner);
-      Callable<Rows> actual =
-          runnable(() -> hasData ? planAfter.call() : generated.readBy(planAfter.call()), runner);
-      if (hasData) {
-        checkOnData(execute(expected), execute(actual));
-      } else {
-        checkOnGeneratedRows(generated, expected, actual);
+    try (Connection connection = host.connectToRun()) {
+      Runner runner =
+          new Runner(host, connection, host.frontEnd != null || bullets.convention != null);
+      boolean hasSeenRows =
+          !bullets.rowsUnchecked && host.generatesRows && checkOnGeneratedRows(runner, hasData);
+      hasSeenRows |= hasData && checkOnOwnRows(runner);
+      if (!hasSeenRows && !bullets.rowsUnchecked) {
+        throw place.fail(
+            UNLESS + "the query must give a row on some data, or the case proves nothing");
       }
     }
-  }
-
-  private Callable<Rows> runnable(Callable<RelNode> plan, Connection runner) {
-    Function<RelNode, List<Object[]>> executor = host.executor;
-    if (executor != null) {
-      return () -> Rows.of(executor.apply(plan.call()));
-    }
-    Holder<@Nullable PreparedStatement> prepared = Holder.empty();
-    return () -> {
-      if (prepared.get() == null) {
-        RelNode rel = plan.call();
-        if (host.frontEnd != null || bullets.convention != null) {
-          RelOptUtil.registerDefaultRules(rel.getCluster().getPlanner(), false, false);
-        }
-        prepared.set(runner.unwrap(RelRunner.class).prepareStatement(rel));
-      }
-      return Rows.run(requireNonNull(prepared.get()));
-    };
   }
 
   private boolean hasData(RelOptTable table) {
@@ -100,93 +92,118 @@ final class RowCheck {
         && TABLES_WITH_DATA.stream().anyMatch(kind -> kind.isInstance(implementation));
   }
 
-  private Outcome execute(Callable<Rows> plan) throws Exception {
-    host.resetCalls.run();
-    Rows rows = new Rows(List.of());
-    Throwable error = null;
-    try {
-      rows = plan.call();
-    } catch (SQLException | RuntimeException | ExceptionInInitializerError e) {
-      // Generated code computes its constants in a static initializer.
-      error = e;
-    }
-    return new Outcome(rows, error, bullets.calls.stream().map(this::count).toList());
+  /**
+   * Returns whether the scans only read, before and after, so that other rows can take their place.
+   */
+  private boolean arePlainScans() {
+    Set<String> written =
+        Rewrites.scans(plans.before).stream().map(RelNode::getDigest).collect(Collectors.toSet());
+    return Rewrites.scans(plans.after).stream().allMatch(scan -> written.contains(scan.getDigest()))
+        && Rewrites.scans(plans.before).stream()
+            .allMatch(scan -> scan.getRowType().equals(scan.getTable().getRowType()));
   }
 
-  private void checkOnData(Outcome expected, Outcome actual) {
+  private boolean checkOnGeneratedRows(Runner runner, boolean hasData) throws Exception {
+    boolean isPinned = !Rewrites.pin(plans.before, 0, any -> true).deepEquals(plans.before);
+    int choices = isPinned ? CHOICES : 1;
+    boolean hasSeenRows = false;
+    for (int choice = 0; choice < choices; choice++) {
+      int chosen = choice;
+      UnaryOperator<RelNode> pin = plan -> Rewrites.pin(plan, chosen, any -> true);
+      GeneratedRows data =
+          new GeneratedRows(pin.apply(plans.before), table -> !hasData(table) || arePlainScans());
+      Comparison both = compare(plan -> data.readBy(pin.apply(plan)), runner);
+      // The tables have no rows yet, so what fails now is the plan and not a value.
+      Throwable error = data.isEmpty() ? null : both.before.call().error();
+      if (data.isEmpty() || (error != null && hasData)) {
+        return false;
+      }
+      if (error != null) {
+        throw cannotRun(error);
+      }
+      Callable<@Nullable Finding> difference =
+          () -> both.difference(() -> data.reversed(both.before));
+      for (int seed = 0;
+          seed < (host.executor == null ? DATA_SETS : DATA_SETS_IN_HOST) / choices;
+          seed++) {
+        data.fill(seed);
+        if (difference.call() != null) {
+          data.shrinkWhile(() -> difference.call() != null);
+          String values =
+              isPinned
+                  ? "-- with these values for what is not fixed:\n"
+                      + bullets
+                          .describe(pin.apply(plans.before))
+                          .toString()
+                          .replaceAll("(?m)^", "--   ")
+                  : "";
+          throw fail(requireNonNull(difference.call()), " on these rows:\n" + data + "\n" + values);
+        }
+      }
+      hasSeenRows |= both.hasSeenRows;
+    }
+    return hasSeenRows;
+  }
+
+  /** A user's function stays as it is here, so that its calls can be counted. */
+  private boolean checkOnOwnRows(Runner runner) throws Exception {
+    Comparison both =
+        compare(
+            plan ->
+                Rewrites.pin(plan, 0, function -> !(function instanceof SqlUserDefinedFunction)),
+            runner);
+    Outcome expected = both.before.call();
+    List<Integer> before = counts();
     if (expected.error() != null && !bullets.rowsUnchecked) {
       throw cannotRun(expected.error());
     }
-    GoldenFailure failure = difference(expected, actual, "");
-    if (failure != null) {
-      throw failure;
+    Finding finding = both.difference(both.before);
+    if (finding != null && (finding.error() != null || !bullets.rowsUnchecked)) {
+      throw fail(finding, " on the tables' own rows:\n");
     }
-    checkCalls(expected, actual);
+    both.after.call();
+    List<Integer> after = counts();
+    for (int i = 0; i < bullets.calls.size(); i++) {
+      Calls calls = bullets.calls.get(i);
+      if (before.get(i) != calls.before() || after.get(i) != calls.after()) {
+        throw calls
+            .place()
+            .fail("measured " + calls.function() + " " + before.get(i) + " -> " + after.get(i));
+      }
+    }
+    return both.hasSeenRows;
+  }
+
+  private Comparison compare(UnaryOperator<RelNode> change, Runner runner) {
+    return new Comparison(
+        plans.before,
+        () -> change.apply(plans.newBefore.call()),
+        () -> change.apply(plans.newAfter.call()),
+        runner);
+  }
+
+  private GoldenFailure fail(Finding finding, String data) {
+    String message = finding.what() + data + finding.results() + "\n" + diff;
+    return finding.error() == null
+        ? place.fail(message)
+        : place.fail(message + "It fails with", finding.error());
   }
 
   private GoldenFailure cannotRun(Throwable error) {
-    return place.fail(
-        "without \"- rows: unchecked, WHY\", the plan must run before the rules, but it fails",
-        error);
+    return place.fail(UNLESS + "the plan must run before the rules, but it fails", error);
   }
 
-  private void checkOnGeneratedRows(
-      GeneratedRows generated, Callable<Rows> expected, Callable<Rows> actual) throws Exception {
-    Callable<@Nullable GoldenFailure> compare =
-        () -> difference(execute(expected), execute(actual), " on " + generated);
-    // The first set has no rows, so what fails there is the plan and not a value.
-    Throwable error = execute(expected).error();
-    if (error != null) {
-      throw cannotRun(error);
-    }
-    for (int seed = 0; seed < (host.executor == null ? DATA_SETS : DATA_SETS_IN_HOST); seed++) {
-      generated.fill(seed);
-      if (compare.call() != null) {
-        generated.shrinkWhile(() -> compare.call() != null);
-        throw requireNonNull(compare.call());
-      }
-    }
-  }
-
-  private @Nullable GoldenFailure difference(Outcome expected, Outcome actual, String data) {
-    if (expected.error() == null && actual.error() != null) {
-      return place.fail("the plan runs before the rules and fails after" + data, actual.error());
-    }
-    if (bullets.rowsUnchecked || expected.error() != null) {
-      return null;
-    }
-    Rows lost = expected.rows().except(actual.rows());
-    Rows gained = actual.rows().except(expected.rows());
-    if (!lost.rows().isEmpty() || !gained.rows().isEmpty()) {
-      return place.fail(
-          "the rows changed" + data + "\n  lost: " + lost + "\ngained: " + gained + "\n" + diff);
-    }
-    // Rows with equal keys may come in any order.
-    List<Integer> keys = before instanceof Sort sort ? sort.getCollation().getKeys() : List.of();
-    return expected.rows().project(keys).equals(actual.rows().project(keys))
-        ? null
-        : place.fail("the order of the rows changed" + data + "\n" + diff);
-  }
-
-  private int count(Calls calls) {
+  private List<Integer> counts() {
     ToIntFunction<String> counter = host.countCalls;
-    if (counter == null) {
-      throw calls.place().fail("cannot count calls: the test does not call Goldens.calls");
+    if (counter == null && !bullets.calls.isEmpty()) {
+      throw bullets
+          .calls
+          .get(0)
+          .place()
+          .fail("cannot count calls: the test does not call Goldens.calls");
     }
-    return counter.applyAsInt(calls.function());
+    return bullets.calls.stream()
+        .map(calls -> requireNonNull(counter).applyAsInt(calls.function()))
+        .toList();
   }
-
-  private void checkCalls(Outcome expected, Outcome actual) {
-    for (int i = 0; i < bullets.calls.size(); i++) {
-      Calls calls = bullets.calls.get(i);
-      int before = expected.calls().get(i);
-      int after = actual.calls().get(i);
-      if (before != calls.before() || after != calls.after()) {
-        throw calls.place().fail("measured " + calls.function() + " " + before + " -> " + after);
-      }
-    }
-  }
-
-  /** What running a plan gave, with a count for each {@code calls:} bullet. */
-  private record Outcome(Rows rows, @Nullable Throwable error, List<Integer> calls) {}
 }

@@ -1,5 +1,8 @@
 package dev.whittle.plantests;
 
+import com.google.common.collect.Comparators;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.sql.Array;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -7,7 +10,7 @@ import java.sql.SQLException;
 import java.sql.Struct;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -15,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The result of a plan, with each value as text, so that structs and arrays compare too. */
 record Rows(List<List<String>> rows) {
-  private static final int MOST_SHOWN = 5;
+  private static final int MOST_SHOWN = 12;
+  private static final MathContext DIGITS = new MathContext(12);
 
   static Rows of(List<Object[]> values) throws SQLException {
     List<List<String>> rows = new ArrayList<>();
@@ -49,17 +53,11 @@ record Rows(List<List<String>> rows) {
     return new Rows(rows.stream().map(row -> columns.stream().map(row::get).toList()).toList());
   }
 
-  /** Returns the rows that {@code other} lacks, or has fewer times. */
-  Rows except(Rows other) {
-    Map<List<String>, Integer> unmatched = new HashMap<>();
-    other.rows.forEach(row -> unmatched.merge(row, 1, Integer::sum));
-    List<List<String>> rest = new ArrayList<>();
-    for (List<String> row : rows) {
-      if (unmatched.merge(row, -1, Integer::sum) < 0) {
-        rest.add(row);
-      }
-    }
-    return new Rows(rest);
+  Rows sorted() {
+    return new Rows(
+        rows.stream()
+            .sorted(Comparators.lexicographical(Comparator.<String>naturalOrder()))
+            .toList());
   }
 
   @Override
@@ -92,6 +90,13 @@ record Rows(List<List<String>> rows) {
         elements.add(text(java.lang.reflect.Array.get(value, i)));
       }
       return elements.toString();
+    }
+    // Fractions add up differently in another order.
+    if (value instanceof Double number && Double.isFinite(number)) {
+      return BigDecimal.valueOf(number).round(DIGITS).stripTrailingZeros().toPlainString();
+    }
+    if (value instanceof BigDecimal number) {
+      return number.stripTrailingZeros().toPlainString();
     }
     return value instanceof String string
         ? "'" + string.replace("'", "''") + "'"

@@ -1,6 +1,7 @@
 package dev.whittle.plantests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -13,10 +14,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRules;
+import org.apache.calcite.plan.MulticastRelOptListener;
+import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
@@ -30,9 +35,12 @@ import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.impl.AbstractTable;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.RelBuilder;
 import org.junit.jupiter.api.DynamicContainer;
@@ -186,7 +194,10 @@ class GoldensTest {
     write(golden(FILTERED, "fires: Wrong"));
     assertFails(
         base().rules(new Wrong(Filter.class, filter -> filter.getInput(0))).mode(UpdateMode.UPDATE),
-        ":1: the rows changed\n  lost: []\ngained: [[1], [2], [3], [4], [5]] and 93 more");
+        ":1: the rows changed on these rows:\nINSERT INTO T (A, B, C, Z) VALUES\n");
+    assertFails(
+        base().ownRowsOnly().rules(new Wrong(Filter.class, filter -> filter.getInput(0))),
+        ":1: the rows changed on the tables' own rows:\nbefore: [[100], [99]]\n after: [[1], [10], ");
   }
 
   @Test
@@ -244,6 +255,95 @@ class GoldensTest {
     UnaryOperator<RelNode> negate =
         rel -> LogicalFilter.create(rel.getInput(0), RexUtil.not(((Filter) rel).getCondition()));
     assertFails(base().rules(new Wrong(Filter.class, negate)), ":1: the rules do not settle");
+  }
+
+  @Test
+  void anExpressionThatKeepsDoublingIsCaught() throws IOException {
+    write(golden(FILTERED, "fires: Wrong"));
+    UnaryOperator<RelNode> doubles =
+        rel -> {
+          RexNode test = RexUtil.not(((Filter) rel).getCondition());
+          return LogicalFilter.create(
+              rel.getInput(0),
+              rel.getCluster().getRexBuilder().makeCall(SqlStdOperatorTable.EQUALS, test, test));
+        };
+    assertFails(
+        base().rules(new Wrong(Filter.class, doubles)),
+        ":1: the rules failed: java.lang.IllegalStateException: Wrong has grown an operator");
+  }
+
+  @Test
+  void aCaseSetsTheMatchLimitAndOrder() throws IOException {
+    String query = "SELECT t.a FROM t JOIN n ON t.a = n.id JOIN l ON t.b = l.id";
+    String rule = "CoreRules.JOIN_COMMUTE";
+    write(golden(query, "rules: " + rule, "fires: " + rule));
+    assertFails(base(), ":1: the rules do not settle");
+    List<String> plans = new ArrayList<>();
+    for (String order : List.of("top down", "BOTTOM_UP")) {
+      write(golden(query, "rules: " + rule, "fires: " + rule, "limit: 1", "order: " + order));
+      assertEquals(List.of(), failures(base().mode(UpdateMode.UPDATE)));
+      plans.add(read().replaceAll("(?s).*```diff", ""));
+    }
+    assertNotEquals(plans.get(0), plans.get(1));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "none, Subquery",
+    "expand, Correlate",
+    "'expand, decorrelate', Join",
+    "trim, Project A\\R"
+  })
+  void aCaseSetsTheConvertersSteps(String steps, String expected) throws IOException {
+    write(
+        golden(
+            "SELECT a FROM t WHERE EXISTS (SELECT 1 FROM n WHERE id = a)",
+            "rules: CoreRules.CALC_MERGE",
+            "declines: CoreRules.CALC_MERGE",
+            "converter: " + steps));
+    assertEquals(List.of(), failures(base().mode(UpdateMode.UPDATE)));
+    assertTrue(Pattern.compile(expected).matcher(read()).find(), read());
+  }
+
+  @Test
+  void aHintReachesTheRule() throws IOException {
+    write(golden("SELECT /*+ index(k) */ a FROM t", "fires: Wrong"));
+    UnaryOperator<RelNode> dropsHints = rel -> ((Project) rel).withHints(List.of());
+    List<Object> hints = new ArrayList<>();
+    failures(
+        base()
+            .rules(
+                new Wrong(
+                    Project.class,
+                    rel ->
+                        hints.addAll(((Project) rel).getHints()) ? dropsHints.apply(rel) : rel)));
+    assertEquals("[INDEX inheritPath:[] options:[K]]", hints.get(0).toString());
+  }
+
+  /** A rule that every plan of the runner has too would make its mistake on both sides. */
+  @Test
+  void thePlanBeforeRunsWithoutCalcitesOptionalRules() throws IOException {
+    write(
+        golden(
+            "SELECT b, COUNT(DISTINCT c), SUM(a), GROUPING(b) FROM t WHERE c > 1 GROUP BY ROLLUP (b)",
+            "declines: CoreRules.CALC_MERGE",
+            "rules: CoreRules.CALC_MERGE"));
+    List<String> fired = new ArrayList<>();
+    Consumer<RelOptPlanner> watch =
+        planner ->
+            planner.addListener(
+                new MulticastRelOptListener() {
+                  @Override
+                  public void ruleProductionSucceeded(RuleProductionEvent event) {
+                    fired.add(event.getRuleCall().getRule().getClass().getName());
+                  }
+                });
+    try (Hook.Closeable hook = Hook.PLANNER.addThread(watch)) {
+      assertEquals(List.of(), failures(base().mode(UpdateMode.UPDATE)));
+    }
+    assertTrue(fired.contains("org.apache.calcite.adapter.enumerable.EnumerableAggregateRule"));
+    assertEquals(
+        List.of(), fired.stream().filter(rule -> rule.contains(".rel.rules.")).distinct().toList());
   }
 
   @Test
@@ -309,7 +409,7 @@ class GoldensTest {
         failures.get(0));
   }
 
-  private static List<String> failures(Goldens kit) {
+  static List<String> failures(Goldens kit) {
     List<String> failures = new ArrayList<>();
     kit.tests().forEach(node -> run(node, failures));
     return failures;
@@ -383,6 +483,7 @@ class GoldensTest {
             "rules: PruneEmptyRules.FILTER_INSTANCE",
             "notation: qualified",
             "convention: ENUMERABLE",
+            "rows: unchecked, no row has a NULL",
             "fires: EnumerableRules.ENUMERABLE_FILTER_RULE"));
     assertEquals(
         List.of(),
@@ -418,6 +519,8 @@ class GoldensTest {
                 new Wrong(
                     Filter.class,
                     rel -> rel.toString().contains(">=") ? rel : offByOne.apply(rel)));
-    assertFails(kit, ":1: the rows changed on these rows:\n  U[X] = [[4711]]\n");
+    assertFails(kit, ":1: the rows changed on these rows:\nINSERT INTO U (X) VALUES\n  (4711);\n");
+    assertFails(
+        kit.ownRowsOnly(), ":1: without \"- rows: unchecked, WHY\", each table must have data");
   }
 }

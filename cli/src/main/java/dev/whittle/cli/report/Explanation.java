@@ -54,9 +54,10 @@ public record Explanation(
   }
 
   /** Two plans to compare, each with a title. */
-  public record Plans(String beforeTitle, PlanNode before, String afterTitle, PlanNode after) {
-    PlanDiff diff() {
-      return PlanDiff.between(before, after);
+  public record Plans(
+      String beforeTitle, PlanNode before, String afterTitle, PlanNode after, PlanDiff diff) {
+    public Plans(String beforeTitle, PlanNode before, String afterTitle, PlanNode after) {
+      this(beforeTitle, before, afterTitle, after, PlanDiff.between(before, after));
     }
   }
 

@@ -108,6 +108,6 @@ record MarkdownReport(DiffText text, boolean sideBySide, PrintWriter out) implem
   @Override
   public void addGroup(String heading, List<String> names) {
     paragraph("## " + escape(heading));
-    list(names.stream().map(MarkdownReport::escape).toList());
+    list(names.isEmpty() ? names : List.of(escape(String.join(", ", names))));
   }
 }

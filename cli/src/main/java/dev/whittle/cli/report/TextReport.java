@@ -98,6 +98,6 @@ record TextReport(DiffText text, boolean sideBySide, PrintWriter out) implements
 
   @Override
   public void addGroup(String heading, List<String> names) {
-    list(heading, names);
+    list(heading, names.isEmpty() ? names : List.of(String.join(", ", names)));
   }
 }

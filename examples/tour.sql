@@ -1,4 +1,4 @@
--- A tour of Whittle's three rewrites, on the demo schema.
+-- A tour of Whittle's rewrites, on the demo schema.
 --
 --   ./whittle explain examples/tour.sql    shows stock Calcite's plans against Whittle's
 --   ./whittle run examples/tour.sql        prints the rows
@@ -28,3 +28,13 @@ WHERE parse_ts(ts) < 1735696800;
 SELECT JSON_VALUE(doc, '$.user.name') AS name, JSON_VALUE(doc, '$.user.city') AS city
 FROM logs
 WHERE id <= 20 AND JSON_VALUE(doc, '$.channel') = 'app';
+
+-- 5. The cheap test runs first, so only one channel's events are parsed.
+SELECT COUNT(*) AS late_in_app
+FROM events
+WHERE parse_ts(ts) > 1736294400 AND channel = 'app';
+
+-- 6. Three sub-queries over the same table take one pass.
+SELECT (SELECT COUNT(*) FROM events WHERE channel = 'app') AS in_app,
+  (SELECT COUNT(*) FROM events WHERE channel = 'web') AS on_the_web,
+  (SELECT MAX(id) FROM events) AS last_id;

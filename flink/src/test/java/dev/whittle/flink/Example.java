@@ -1,16 +1,18 @@
 package dev.whittle.flink;
 
 import dev.whittle.flink.Session.Mode;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** Runs the {@link Workloads} on stock Flink and with Whittle, and prints what each cost. */
 public final class Example {
   private static final Workloads WORKLOADS = new Workloads(Workloads.ROWS);
 
-  private static final int WARM_UP_ROUNDS = 2;
+  private static final int ROUNDS = 3;
 
   private Example() {}
 
@@ -35,15 +37,10 @@ public final class Example {
         printState("Top-N", Workloads.TOP_N, "Rank");
         printState("deduplication", Workloads.DEDUPLICATION, "Deduplicate");
       }
-      Consumer<Session> logs =
-          session ->
-              session.with(Workloads::createLogs).set("pipeline.operator-chaining.enabled", false);
-
-      for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-        run(mode, Workloads.JSON, logs);
-      }
-      run(mode, Workloads.JSON, logs)
-          .print("nine JSON paths of 100,000 texts: ms in the Calc", job -> job.busyMillis("Calc"));
+      printCalc(mode, "nine JSON paths of 100,000 texts", Workloads::createLogs, Workloads.JSON);
+      printCalc(mode, "a costly test before a 1% filter", Workloads::createLogs, Workloads.RARE);
+      printCalc(mode, "Nexmark's q21 on 400,000 bids", Workloads::createBids, Workloads.CHANNELS);
+      printCalc(mode, "Nexmark's q22", Workloads::createBids, Workloads.DIRECTORIES);
       runWarm(mode, Workloads.LONG_MATCH)
           .print("one long match: ms in the operator", job -> job.busyMillis("Match"))
           .print("one long match: ms for the job", Job::millis);
@@ -53,6 +50,17 @@ public final class Example {
           .print("guarded aggregate: ms for the job", Job::millis);
     }
     System.exit(0);
+  }
+
+  /** The Calc has a task of its own, whose time includes the network on both sides. */
+  private static void printCalc(Mode mode, String what, Consumer<Session> table, String query) {
+    Consumer<Session> alone =
+        session -> session.with(table).set("pipeline.operator-chaining.enabled", false);
+    List<Jobs> rounds = Stream.generate(() -> run(mode, query, alone)).limit(ROUNDS).toList();
+    print(
+        what + ": ms in the Calc",
+        rounds.stream().mapToDouble(jobs -> jobs.stock.busyMillis("Calc")).min().orElseThrow(),
+        rounds.stream().mapToDouble(jobs -> jobs.whittle.busyMillis("Calc")).min().orElseThrow());
   }
 
   /** A round on fewer rows gives the JIT its time. */

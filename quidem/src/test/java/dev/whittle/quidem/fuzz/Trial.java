@@ -74,7 +74,7 @@ record Trial(Sql sql, List<String> disabled) {
   }
 
   private Finding judgeError(Outcome ours, Outcome stock, Engines engines) {
-    if (ours.failedWith(Engines.Unsettled.class)) {
+    if (ours.failedWith(Engines.Unsettled.class) && !stock.failedWith(Engines.Unsettled.class)) {
       return Finding.UNSETTLED;
     }
     if (ours.toString().contains("DISTINCT in a window function")) {

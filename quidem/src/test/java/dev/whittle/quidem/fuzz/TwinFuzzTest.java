@@ -51,10 +51,13 @@ class TwinFuzzTest {
               // A plan that is the same need not run.
               return Objects.requireNonNull(lean.equals(plan) ? null : lean, UNCHANGED);
             });
-    if (!fused.toString().contains(UNCHANGED) && !fused.hasRowsOf(engines.duckDb(trial.sql()))) {
+    Outcome right = fused.toString().contains(UNCHANGED) ? null : engines.duckDb(trial.sql());
+    if (right != null && !fused.hasRowsOf(right)) {
       Outcome plain = engines.host(trial.sql(), plan -> plan);
-      if (plain.ran() && !fused.hasRowsOf(plain)) {
+      // Where the host is wrong by itself, fusion may change how.
+      if (right.ran() ? plain.hasRowsOf(right) : plain.ran() && !fused.hasRowsOf(plain)) {
 
+        System.out.printf("In the host, %s becomes %s%n", plain, fused);
         return Finding.WORSE_IN_A_HOST;
       }
     }

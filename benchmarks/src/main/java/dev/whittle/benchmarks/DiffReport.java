@@ -22,7 +22,7 @@ public final class DiffReport {
           "| %d | %.2f | %d |%n",
           count,
           (System.nanoTime() - start) / 1e9,
-          diff.changed().values().stream().mapToInt(Map::size).sum());
+          diff.changed().size());
     }
   }
 

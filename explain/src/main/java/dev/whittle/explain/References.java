@@ -37,7 +37,7 @@ final class References {
   private static final Pattern NUMBERED_NAME = Pattern.compile(".*[$#].*");
   private static final int MAX_INLINED = 2_000;
 
-  private final Map<PlanNode, String> texts = new IdentityHashMap<>();
+  private final IdentityHashMap<PlanNode, String> texts = new IdentityHashMap<>();
   private final Multiset<String> leaves = HashMultiset.create();
   private final List<String> variables = new ArrayList<>();
 

@@ -14,6 +14,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -79,11 +80,13 @@ final class Partitions {
     if (all(texts, text -> LocalDate.parse(text).getYear() <= 9999)) {
       return Column.leaf(key, SqlTypeName.DATE, file);
     }
-    return all(texts, text -> time(text).getNano() % 1_000 == 0)
+    return all(texts, text -> time(text).get(ChronoField.NANO_OF_SECOND) % 1_000 == 0)
         ? Column.time(
             key,
             SqlTypeName.TIMESTAMP,
-            all(texts, text -> time(text).getNano() % 1_000_000 == 0) ? Column.MILLIS : 6,
+            all(texts, text -> time(text).get(ChronoField.NANO_OF_SECOND) % 1_000_000 == 0)
+                ? Column.MILLIS
+                : 6,
             file)
         : Column.leaf(key, SqlTypeName.VARCHAR, file);
   }
@@ -170,7 +173,7 @@ final class Partitions {
       case DATE -> Math.toIntExact(LocalDate.parse(text).toEpochDay());
       case TIMESTAMP ->
           BigDecimal.valueOf(time(text).toEpochSecond(ZoneOffset.UTC))
-              .add(BigDecimal.valueOf(time(text).getNano(), 9))
+              .add(BigDecimal.valueOf(time(text).get(ChronoField.NANO_OF_SECOND), 9))
               .movePointRight(type.getPrecision())
               .longValueExact();
       default -> throw new IllegalArgumentException("A folder's name cannot say it");

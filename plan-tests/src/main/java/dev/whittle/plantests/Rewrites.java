@@ -34,7 +34,9 @@ final class Rewrites {
   private Rewrites() {}
 
   /** Rewrites each operator, after its inputs and its sub-queries. */
-  static RelNode everywhere(RelNode rel, UnaryOperator<RelNode> rewrite) {
+  static RelNode everywhere(RelNode root, UnaryOperator<RelNode> rewrite) {
+    // A rule that makes a sub-query leaves Hep's vertices in it.
+    RelNode rel = root.stripped();
     List<RelNode> inputs =
         rel.getInputs().stream().map(input -> everywhere(input, rewrite)).toList();
     RexShuttle subQueries =

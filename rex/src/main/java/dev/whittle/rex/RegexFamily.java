@@ -1,6 +1,5 @@
 package dev.whittle.rex;
 
-
 import com.google.common.base.Equivalence;
 import dev.whittle.rex.runtime.RegexScan;
 import java.util.List;

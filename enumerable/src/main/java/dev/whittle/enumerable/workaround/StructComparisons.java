@@ -158,8 +158,12 @@ public final class StructComparisons {
     @Override
     public RexNode visitSubQuery(RexSubQuery original) {
       RexSubQuery query = (RexSubQuery) super.visitSubQuery(original);
-      if (!query.isA(SqlKind.IN)
-          || query.getOperands().stream().noneMatch(operand -> holdsStruct(operand.getType()))) {
+      boolean mayBePartlyNull =
+          query.getOperands().stream().anyMatch(operand -> holdsStruct(operand.getType()))
+              || (query.getOperands().size() > 1
+                  && query.getType().isNullable()
+                  && !terms.contains(original));
+      if (!query.isA(SqlKind.IN) || !mayBePartlyNull) {
         return query;
       }
       RelNode rows =

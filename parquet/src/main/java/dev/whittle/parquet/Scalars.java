@@ -103,10 +103,15 @@ final class Scalars {
             : annotation instanceof TimestampLogicalTypeAnnotation timestamp
                 ? timestamp.getUnit()
                 : null;
-    // In nanoseconds, INT96 could not hold 9999-12-31, which is common.
-    return unit != null
-        ? 3 * (unit.ordinal() + 1)
-        : type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96 ? 6 : 0;
+    if (unit == null) {
+      // In nanoseconds, INT96 could not hold 9999-12-31, which is common.
+      return type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96 ? 6 : 0;
+    }
+    return switch (unit) {
+      case MILLIS -> 3;
+      case MICROS -> 6;
+      case NANOS -> 9;
+    };
   }
 
   /**

@@ -7,54 +7,28 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.fixture.Functions;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRules;
-import org.apache.calcite.plan.MulticastRelOptListener;
-import org.apache.calcite.plan.RelOptPlanner;
-import org.apache.calcite.plan.RelOptRule;
-import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.core.RelFactories;
-import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rel.logical.LogicalFilter;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.rules.CoreRules;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.runtime.Hook;
-import org.apache.calcite.schema.Table;
-import org.apache.calcite.schema.impl.AbstractTable;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.RelBuilder;
-import org.junit.jupiter.api.DynamicContainer;
 import org.junit.jupiter.api.DynamicNode;
-import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Tests the kit with Calcite's rules and with wrong ones. No Whittle rule takes part. */
-class GoldensTest {
-  private static final String FILTERED = "SELECT a FROM t WHERE F(a) > 980";
+/** Tests how the kit reads, sets up and updates a case. No Whittle rule takes part. */
+class GoldensTest extends GoldenFolder {
   private static final String DIFF =
       """
       ```diff
@@ -64,8 +38,6 @@ class GoldensTest {
             Scan T
       ```
       """;
-
-  @TempDir Path folder;
 
   @TestFactory
   Stream<DynamicNode> stockRules() {
@@ -190,89 +162,6 @@ class GoldensTest {
   }
 
   @Test
-  void aWrongRuleIsCaughtByItsRows() throws IOException {
-    write(golden(FILTERED, "fires: Wrong"));
-    assertFails(
-        base().rules(new Wrong(Filter.class, filter -> filter.getInput(0))).mode(UpdateMode.UPDATE),
-        ":1: the rows changed on these rows:\nINSERT INTO T (A, B, C, Z) VALUES\n");
-    assertFails(
-        base().ownRowsOnly().rules(new Wrong(Filter.class, filter -> filter.getInput(0))),
-        ":1: the rows changed on the tables' own rows:\nbefore: [[100], [99]]\n after: [[1], [10], ");
-  }
-
-  @Test
-  void aLostOrderIsCaught() throws IOException {
-    write(golden("SELECT a FROM t ORDER BY a DESC", "fires: Wrong"));
-    assertFails(
-        kit().rules(new Wrong(Sort.class, sort -> sort.getInput(0))),
-        ":1: the order of the rows changed");
-  }
-
-  @Test
-  void aNewErrorIsCaughtEvenIfTheRowsAreUnchecked() throws IOException {
-    write(golden("SELECT a / z FROM t WHERE z > 0", "fires: Wrong", "rows: unchecked, a test"));
-    assertFails(
-        base().rules(new Wrong(Filter.class, filter -> filter.getInput(0))),
-        ":1: the plan runs before the rules and fails after");
-  }
-
-  @Test
-  void aPlanThatNeverRanDoesNotPassForChecked() throws IOException {
-    write(golden("SELECT a / z FROM t", "declines: FilterToCalcRule"));
-    assertFails(kit(), ":1: without \"- rows: unchecked, WHY\", the plan must run");
-  }
-
-  @Test
-  void aRenamedColumnIsCaught() throws IOException {
-    write(golden("SELECT a FROM t", "declines: FilterToCalcRule"));
-    assertFails(
-        kit()
-            .program(
-                (planner, rel, traits, materializations, lattices) ->
-                    LogicalProject.create(
-                        rel.getInput(0),
-                        List.of(),
-                        ((Project) rel).getProjects(),
-                        List.of("X"),
-                        Set.of())),
-        ":1: the row type changed");
-  }
-
-  @Test
-  void aProgramThatDoesNotSettleIsCaught() throws IOException {
-    write(golden("SELECT a FROM t", "declines: FilterToCalcRule"));
-    assertFails(
-        kit()
-            .program(
-                (planner, rel, traits, materializations, lattices) ->
-                    LogicalFilter.create(rel, rel.getCluster().getRexBuilder().makeLiteral(true))),
-        ":1: a second run changed the plan again");
-  }
-
-  @Test
-  void aRuleThatNeverStopsIsCaught() throws IOException {
-    write(golden(FILTERED, "fires: Wrong"));
-    UnaryOperator<RelNode> negate =
-        rel -> LogicalFilter.create(rel.getInput(0), RexUtil.not(((Filter) rel).getCondition()));
-    assertFails(base().rules(new Wrong(Filter.class, negate)), ":1: the rules do not settle");
-  }
-
-  @Test
-  void anExpressionThatKeepsDoublingIsCaught() throws IOException {
-    write(golden(FILTERED, "fires: Wrong"));
-    UnaryOperator<RelNode> doubles =
-        rel -> {
-          RexNode test = RexUtil.not(((Filter) rel).getCondition());
-          return LogicalFilter.create(
-              rel.getInput(0),
-              rel.getCluster().getRexBuilder().makeCall(SqlStdOperatorTable.EQUALS, test, test));
-        };
-    assertFails(
-        base().rules(new Wrong(Filter.class, doubles)),
-        ":1: the rules failed: java.lang.IllegalStateException: Wrong has grown an operator");
-  }
-
-  @Test
   void aCaseSetsTheMatchLimitAndOrder() throws IOException {
     String query = "SELECT t.a FROM t JOIN n ON t.a = n.id JOIN l ON t.b = l.id";
     String rule = "CoreRules.JOIN_COMMUTE";
@@ -320,32 +209,6 @@ class GoldensTest {
     assertEquals("[INDEX inheritPath:[] options:[K]]", hints.get(0).toString());
   }
 
-  /** A rule that every plan of the runner has too would make its mistake on both sides. */
-  @Test
-  void thePlanBeforeRunsWithoutCalcitesOptionalRules() throws IOException {
-    write(
-        golden(
-            "SELECT b, COUNT(DISTINCT c), SUM(a), GROUPING(b) FROM t WHERE c > 1 GROUP BY ROLLUP (b)",
-            "declines: CoreRules.CALC_MERGE",
-            "rules: CoreRules.CALC_MERGE"));
-    List<String> fired = new ArrayList<>();
-    Consumer<RelOptPlanner> watch =
-        planner ->
-            planner.addListener(
-                new MulticastRelOptListener() {
-                  @Override
-                  public void ruleProductionSucceeded(RuleProductionEvent event) {
-                    fired.add(event.getRuleCall().getRule().getClass().getName());
-                  }
-                });
-    try (Hook.Closeable hook = Hook.PLANNER.addThread(watch)) {
-      assertEquals(List.of(), failures(base().mode(UpdateMode.UPDATE)));
-    }
-    assertTrue(fired.contains("org.apache.calcite.adapter.enumerable.EnumerableAggregateRule"));
-    assertEquals(
-        List.of(), fired.stream().filter(rule -> rule.contains(".rel.rules.")).distinct().toList());
-  }
-
   @Test
   void aReasonComesFromTheTrace() throws IOException {
     write(golden("SELECT a FROM t", "declines: FilterToCalcRule, no\n  filter, at all"));
@@ -372,109 +235,6 @@ class GoldensTest {
     return b.scan("T").project(b.field("A"), b.field("B")).project(b.field("B")).build();
   }
 
-  private Goldens base() {
-    return Goldens.in(folder)
-        .schema(Fixtures::addTo)
-        .calls(Functions::calls, Functions::reset)
-        .mode(UpdateMode.CHECK);
-  }
-
-  private Goldens kit() {
-    return base().rules(CoreRules.FILTER_TO_CALC);
-  }
-
-  private static String golden(String sql, String... bullets) {
-    StringBuilder text = new StringBuilder("## A case\n\n```sql\n" + sql + "\n```\n\n");
-    Stream.of(bullets).forEach(bullet -> text.append("- ").append(bullet).append('\n'));
-    return text.toString();
-  }
-
-  private static String windows(String text) {
-    return "\uFEFF" + text.replace("\n", "\r\n");
-  }
-
-  private void write(String text) throws IOException {
-    Files.writeString(folder.resolve("my cases.md"), text);
-  }
-
-  private String read() throws IOException {
-    return Files.readString(folder.resolve("my cases.md"));
-  }
-
-  private void assertFails(Goldens kit, String start) {
-    List<String> failures = failures(kit);
-    assertEquals(1, failures.size(), failures::toString);
-    assertTrue(
-        failures.get(0).startsWith(folder + File.separator + "my cases.md" + start),
-        failures.get(0));
-  }
-
-  static List<String> failures(Goldens kit) {
-    List<String> failures = new ArrayList<>();
-    kit.tests().forEach(node -> run(node, failures));
-    return failures;
-  }
-
-  private static void run(DynamicNode node, List<String> failures) {
-    if (node instanceof DynamicContainer container) {
-      container.getChildren().forEach(child -> run(child, failures));
-      return;
-    }
-    try {
-      ((DynamicTest) node).getExecutable().execute();
-    } catch (AssertionError e) {
-      failures.add(e.getMessage());
-    } catch (Throwable e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  /** A rule that makes any change that it is told to. */
-  private static final class Wrong extends RelOptRule {
-    private final UnaryOperator<RelNode> change;
-
-    @SuppressWarnings("deprecation")
-    Wrong(Class<? extends RelNode> operator, UnaryOperator<RelNode> change) {
-      super(operand(operator, any()), "Wrong");
-      this.change = change;
-    }
-
-    @Override
-    public void onMatch(RelOptRuleCall call) {
-      call.transformTo(change.apply(call.rel(0)));
-    }
-  }
-
-  @Test
-  void aCheckIsSwitchedOffWithAReason() throws IOException {
-    Goldens renames =
-        base()
-            .mode(UpdateMode.UPDATE)
-            .program(
-                (planner, rel, traits, views, lattices) ->
-                    LogicalProject.create(
-                        rel,
-                        List.of(),
-                        List.of(RexInputRef.of(0, rel.getRowType())),
-                        List.of("other"),
-                        Set.of()))
-            .rules(CoreRules.FILTER_TO_CALC);
-    String declines = "declines: FilterToCalcRule";
-    write(golden(FILTERED, declines));
-    assertFails(renames, ":1: the row type changed");
-    write(golden(FILTERED, declines, "unchecked: names"));
-    assertFails(renames, ":8: expected \"unchecked: CHECK, WHY\"");
-    write(golden(FILTERED, declines, "unchecked: names, it renames"));
-    assertFails(renames, ":1: a second run changed");
-    write(
-        golden(
-            FILTERED,
-            declines,
-            "unchecked: names, it renames",
-            "unchecked: second run, it always adds"));
-    assertEquals(List.of(), failures(renames));
-  }
-
   @Test
   void aNotationShowsTheClassesOfAPhysicalPlan() throws IOException {
     write(
@@ -492,35 +252,5 @@ class GoldensTest {
                 .convention(EnumerableConvention.INSTANCE, EnumerableRules.rules())
                 .mode(UpdateMode.UPDATE)));
     assertTrue(read().contains("class: EnumerableFilter"), read());
-  }
-
-  @Test
-  void aSchemaAloneCatchesAWrongRule() throws IOException {
-    Table noData =
-        new AbstractTable() {
-          @Override
-          public RelDataType getRowType(RelDataTypeFactory types) {
-            return types.builder().add("X", SqlTypeName.INTEGER).build();
-          }
-        };
-    UnaryOperator<RelNode> offByOne =
-        rel ->
-            RelFactories.LOGICAL_BUILDER
-                .create(rel.getCluster(), null)
-                .push(rel.getInput(0))
-                .let(b -> b.filter(b.greaterThanOrEqual(b.field(0), b.literal(4711))))
-                .build();
-    write(golden("SELECT DISTINCT x FROM u WHERE x > 4711", "fires: Wrong"));
-    Goldens kit =
-        base()
-            .schema(root -> root.add("U", noData))
-            .generateRows()
-            .rules(
-                new Wrong(
-                    Filter.class,
-                    rel -> rel.toString().contains(">=") ? rel : offByOne.apply(rel)));
-    assertFails(kit, ":1: the rows changed on these rows:\nINSERT INTO U (X) VALUES\n  (4711);\n");
-    assertFails(
-        kit.ownRowsOnly(), ":1: without \"- rows: unchecked, WHY\", each table must have data");
   }
 }

@@ -149,7 +149,7 @@ class WrongRulesTest {
         };
     return String.join(
         "\n",
-        GoldensTest.failures(
+        GoldenFolder.failures(
             Goldens.in(folder)
                 .schema(WrongRulesTest::tables)
                 .rules(CoreRules.FILTER_TO_CALC)

@@ -4,6 +4,7 @@ import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.program.Capability;
 import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.program.RuleChoice;
+import dev.whittle.rules.reuse.MarkedCalc;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

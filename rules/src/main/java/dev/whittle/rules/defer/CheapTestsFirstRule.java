@@ -3,6 +3,7 @@ package dev.whittle.rules.defer;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
+import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.TestOrder;
 import dev.whittle.rules.host.Joins;

@@ -3,6 +3,7 @@ package dev.whittle.rules.fuse;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.whittle.rex.Expr;
+import dev.whittle.rules.expand.Expand;
 import dev.whittle.rules.expand.Measure;
 import dev.whittle.rules.fuse.Cover.View;
 import dev.whittle.rules.fuse.Grouping.Call;

@@ -267,7 +267,10 @@ class SharedCallsIT {
     Comparison.of(
             BATCH,
             session ->
-                session.with(RandomQuery::create).set("pipeline.operator-chaining.enabled", chains),
+                session
+                    .with(RandomQuery::create)
+                    .set("pipeline.operator-chaining.enabled", chains)
+                    .set(WhittleOptions.DISABLED_RULES.key(), "JoinFusionRule"),
             query)
         .assertPlanHas("AS $upper, false AS $unused, k]");
   }

@@ -93,36 +93,40 @@ final class PlainProgram implements Program {
         aggregate.getAggCallList().stream()
             .filter(call -> call.getAggregation().getKind() != SqlKind.GROUPING)
             .toList();
-    // Each measure gets rows of its own, and a flag that is true on just those.
+    // Each DISTINCT measure gets rows of its own. Each measure has a flag that is true on its rows.
     int width = aggregate.getInput().getRowType().getFieldCount();
-    for (int own = -1; own < measures.size(); own++) {
-      AggregateCall call = own < 0 ? null : measures.get(own);
+    b.push(aggregate.getInput());
+    b.projectPlus(
+        measures.stream()
+            .map(
+                call ->
+                    call.hasFilter() && !call.isDistinct()
+                        ? b.field(call.filterArg)
+                        : b.literal(!call.isDistinct()))
+            .toList());
+    for (int own = 0; own < measures.size(); own++) {
+      AggregateCall call = measures.get(own);
+      if (!call.isDistinct()) {
+        continue;
+      }
       b.push(aggregate.getInput());
-      if (call != null && call.hasFilter()) {
+      if (call.hasFilter()) {
         b.filter(b.field(call.filterArg));
       }
       ImmutableBitSet read =
-          call == null
-              ? keys
-              : keys.union(ImmutableBitSet.of(call.getArgList()))
-                  .union(ImmutableBitSet.of(call.collation.getKeys()));
+          keys.union(ImmutableBitSet.of(call.getArgList()))
+              .union(ImmutableBitSet.of(call.collation.getKeys()));
       List<RexNode> columns = new ArrayList<>();
-      b.fields()
-          .forEach(
-              field ->
-                  columns.add(
-                      read.get(columns.size())
-                          ? field
-                          : b.getRexBuilder().makeNullLiteral(field.getType())));
+      for (RexNode field : b.fields()) {
+        columns.add(
+            read.get(columns.size()) ? field : b.getRexBuilder().makeNullLiteral(field.getType()));
+      }
       for (int flag = 0; flag < measures.size(); flag++) {
         columns.add(b.literal(flag == own));
       }
-      b.project(columns);
-      if (call != null && call.isDistinct()) {
-        b.distinct();
-      }
+      b.project(columns).distinct().union(true);
     }
-    RelNode input = b.union(true, measures.size() + 1).build();
+    RelNode input = b.build();
     List<AggregateCall> calls = new ArrayList<>();
     measures.forEach(
         call ->

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
@@ -35,16 +36,16 @@ final class Advice {
   private static final ThreadLocal<Statement> STATEMENT = new ThreadLocal<>();
 
   /** For each costly call on a table, the Calcs that make it. */
-  private record Statement(long startTime, Map<String, Set<String>> readers) {}
+  private record Statement(@Nullable Long startTime, Map<String, Set<String>> readers) {}
 
   private Advice() {}
 
   /** Names each costly call that several sinks or arms make on the same table. */
   static RelNode onRepeatedReads(RelNode plan) {
-    long start =
+    Long start =
         ShortcutUtils.unwrapTableConfig(plan)
             .get(InternalConfigOptions.TABLE_QUERY_START_EPOCH_TIME);
-    if (STATEMENT.get() == null || STATEMENT.get().startTime != start) {
+    if (STATEMENT.get() == null || !Objects.equals(STATEMENT.get().startTime, start)) {
       STATEMENT.set(new Statement(start, new HashMap<>()));
     }
     for (RelNode rel : Plans.all(plan)) {

@@ -51,6 +51,27 @@ class FewerRowsIT {
     assertEquals(calls, both.whittle().calls(), both.plan()::toString);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l.x, r.x FROM g l JOIN g r ON l.a = r.a",
+        "SELECT l.x, r.x FROM g l JOIN g r ON l.a = r.a + 1",
+        "SELECT l.x, r.x FROM g l JOIN g r ON l.a = r.a JOIN t ON t.c = l.a",
+        "SELECT l.x, r.x FROM g l JOIN (SELECT a, COUNT(*) AS k FROM t GROUP BY a) u ON l.a = u.a JOIN g r ON r.a = u.k",
+        "SELECT l.x, r.x FROM v l JOIN (SELECT a, MIN(a) AS k FROM t GROUP BY a) u ON l.a = u.a JOIN v r ON r.a = u.k",
+        "(SELECT * FROM v ORDER BY a LIMIT 3) UNION ALL SELECT * FROM v",
+        "SELECT * FROM v WHERE a IN (SELECT id FROM n) UNION ALL SELECT * FROM v",
+        "SELECT * FROM v UNION ALL SELECT * FROM v UNION ALL SELECT MAX(a), MAX(x) FROM v",
+        "SELECT * FROM (SELECT SUM(x) FROM v), (SELECT MIN(x) FROM v), (SELECT x FROM v ORDER BY x LIMIT 1)"
+      })
+  void inBatchAViewThatFlinkRunsOnceStillRunsOnce(String query) {
+    String views =
+        "WITH v AS (SELECT a, twice(a) AS x FROM t),"
+            + " g AS (SELECT a, twice(m) AS x FROM (SELECT a, MAX(c) AS m FROM t GROUP BY a)) ";
+    Comparison both = Comparison.ofModule(BATCH, FewerRowsIT::tables, views + query);
+    assertTrue(both.whittle().calls() <= both.stock().calls(), both.plan()::toString);
+  }
+
   @Test
   void inStreamingOnlyTheOrderOfTestsChanges() {
     Comparison.ofModule(

@@ -270,7 +270,7 @@ class SharedCallsIT {
                 session
                     .with(RandomQuery::create)
                     .set("pipeline.operator-chaining.enabled", chains)
-                    .set(WhittleOptions.DISABLED_RULES.key(), "JoinFusionRule"),
+                    .set(WhittleOptions.DISABLED_RULES.key(), "JoinFusionRule,DeferCallRule"),
             query)
         .assertPlanHas("AS $upper, false AS $unused, k]");
   }

@@ -9,7 +9,9 @@ import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.reuse.SharedPlan;
 import dev.whittle.rules.walk.Plans;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
@@ -39,6 +41,8 @@ final class SharedLeaves {
           return rel;
         });
     demands.keySet().removeAll(unseen.elementSet());
+    // A Project that is left with nothing to do goes, and the one above then meets its source.
+    Set<RelNode> narrowed = new HashSet<>();
     return demands.isEmpty()
         ? plan
         : Plans.everywhere(
@@ -46,20 +50,19 @@ final class SharedLeaves {
             rel -> {
               ReaderChain chain = chain(rel);
               PathSet demand = chain == null ? null : demands.get(key(chain));
-              if (chain == null || demand == null) {
+              if (chain == null || demand == null || narrowed.contains(chain.source())) {
                 return rel;
               }
               RelNode place = chain.source();
               Narrowed leaves =
                   Narrowed.toLeaves(rule, place, place.getInput(0), demand, HostOperators.STANDARD);
-              return leaves == null
-                  ? rel
-                  : chain.rebuild(
-                      new Narrowed(
-                          new SharedPlan(
-                              leaves.rel().getTraitSet().simplify(), leaves.rel(), key(chain)),
-                          leaves.layout()),
-                      Operators.logical());
+              if (leaves == null) {
+                return rel;
+              }
+              RelNode narrow =
+                  new SharedPlan(leaves.rel().getTraitSet().simplify(), leaves.rel(), key(chain));
+              narrowed.add(narrow);
+              return chain.rebuild(new Narrowed(narrow, leaves.layout()), Operators.logical());
             });
   }
 

@@ -21,6 +21,7 @@ import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -93,6 +94,9 @@ public final class JoinKeyGuardRule extends WhittleRule implements SubstitutionR
     ImmutableBitSet read = RelOptUtil.InputFinder.bits(top.getProjects(), null);
     List<Expr> columns = new ArrayList<>(layer.projects());
     List<Expr> guards = new ArrayList<>();
+    if (hasNullKey(join, 1 - side)) {
+      guards.add(graph.read(join.getCluster().getRexBuilder().makeLiteral(false), List.of()));
+    }
     for (RexNode term :
         layer.isPinned() ? List.<RexNode>of() : RelOptUtil.conjunctions(join.getCondition())) {
       ImmutableBitSet columnsOfTerm = RelOptUtil.InputFinder.bits(term);
@@ -130,6 +134,24 @@ public final class JoinKeyGuardRule extends WhittleRule implements SubstitutionR
         keys.getInput(),
         RexWriter.over(layer.inputs()).write(columns),
         Columns.rowType(keys, columns, keys.getRowType().getFieldNames()));
+  }
+
+  /** No pair matches then, and Calcite's simplifier would have dropped the whole condition. */
+  private static boolean hasNullKey(Join join, int side) {
+    return Plans.stripped(join.getInput(side)) instanceof Project keys
+        && RelOptUtil.conjunctions(join.getCondition()).stream()
+            .filter(term -> term.isA(SqlKind.EQUALS))
+            .flatMap(term -> ((RexCall) term).getOperands().stream())
+            .map(
+                key ->
+                    key instanceof RexInputRef ref
+                        ? ref.getIndex() - side * join.getLeft().getRowType().getFieldCount()
+                        : -1)
+            .anyMatch(
+                key ->
+                    key >= 0
+                        && key < keys.getProjects().size()
+                        && RexUtil.isNull(keys.getProjects().get(key)));
   }
 
   /** Rule configuration. */

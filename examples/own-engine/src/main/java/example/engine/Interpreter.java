@@ -146,6 +146,7 @@ final class Interpreter {
       case PLUS -> (Long) in[0] + (Long) in[1];
       case MINUS -> (Long) in[0] - (Long) in[1];
       case TIMES -> (Long) in[0] * (Long) in[1];
+      case DIVIDE -> (Long) in[0] / (Long) in[1];
       case MOD -> (Long) in[0] % (Long) in[1];
       case ITEM ->
           widen(

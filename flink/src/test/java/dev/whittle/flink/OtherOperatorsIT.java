@@ -6,7 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.whittle.flink.Session.Mode;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.StatementSet;
@@ -145,11 +147,21 @@ class OtherOperatorsIT {
             "SELECT a FROM parsed WHERE k >= 0",
             "SELECT b FROM parsed",
             "SELECT a || b FROM parsed");
-    StatementSet set = session.tables.createStatementSet();
-    arms.forEach(arm -> set.addInsertSql("INSERT INTO results " + arm));
-    for (String advice :
-        List.of(
-            advice(set::explain), advice(() -> session.plan(String.join(" UNION ALL ", arms))))) {
+    Supplier<StatementSet> inserts =
+        () -> {
+          StatementSet set = session.tables.createStatementSet();
+          arms.forEach(arm -> set.addInsertSql("INSERT INTO results " + arm));
+          return set;
+        };
+    List<String> advices =
+        new ArrayList<>(List.of(advice(() -> session.plan(String.join(" UNION ALL ", arms)))));
+    // Flink 1.20 runs the view once by itself.
+    if (new Job(inserts.get()).await().calls() > 100) {
+      advices.add(advice(inserts.get()::explain));
+    } else {
+      assertEquals("", advice(inserts.get()::explain));
+    }
+    for (String advice : advices) {
       assertTrue(
           advice.contains("`JSON_VALUE(echo(doc), ")
               && advice.contains(option)
@@ -158,8 +170,8 @@ class OtherOperatorsIT {
     }
     assertEquals("", advice(() -> session.plan(arms.get(0))));
     session.set(option, true);
-    assertEquals("", advice(set::explain));
-    assertEquals(100, new Job(set).await().calls());
+    assertEquals("", advice(inserts.get()::explain));
+    assertEquals(100, new Job(inserts.get()).await().calls());
   }
 
   @Test

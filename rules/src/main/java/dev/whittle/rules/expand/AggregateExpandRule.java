@@ -130,7 +130,8 @@ public final class AggregateExpandRule extends WhittleRule implements Substituti
           return name + " has a FILTER";
         }
       } else if (!Measure.isKnown(call.getAggregation())) {
-        if (!distinct.isEmpty() || !call.rexList.isEmpty() || call.ignoreNulls()) {
+        // A call without arguments may hold a constant, as LITERAL_AGG does.
+        if (!distinct.isEmpty() || call.getArgList().isEmpty() || call.ignoreNulls()) {
           return name + " is not known to skip NULLs";
         }
         if (ExpansionOutput.hasTotalRow(aggregate)) {

@@ -1,5 +1,6 @@
 package dev.whittle.rules.expand;
 
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -12,10 +13,10 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.logical.LogicalAggregate;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
@@ -35,7 +36,7 @@ record Aggregates(Aggregate aggregate, RexBuilder rexBuilder, boolean isPortable
     }
   }
 
-  @SuppressWarnings("deprecation") // Calcite 1.36 has no other factory that infers the type.
+  @SuppressWarnings("deprecation") // the only form of a call that the Calcite of Flink 1.20 has
   RelNode over(RelNode rows, ImmutableBitSet keys, List<Call> calls) {
     List<String> names = new ArrayList<>(rows.getRowType().getFieldNames());
     List<RexNode> columns = new ArrayList<>(rexBuilder.identityProjects(rows.getRowType()));
@@ -62,15 +63,18 @@ record Aggregates(Aggregate aggregate, RexBuilder rexBuilder, boolean isPortable
         columns.size() == rows.getRowType().getFieldCount()
             && (!isPortable || keys.equals(ImmutableBitSet.range(keys.cardinality())));
     IntUnaryOperator at = column -> isReady || column < 0 ? column : kept.indexOf(column);
+    List<RexNode> read = Util.transform(kept, columns::get);
     RelNode input =
         isReady
             ? rows
-            : LogicalProject.create(
+            : Plans.project(
                 rows,
-                List.of(),
-                Util.transform(kept, columns::get),
-                SqlValidatorUtil.uniquify(Util.transform(kept, names::get), true),
-                Set.of());
+                read,
+                RexUtil.createStructType(
+                    rexBuilder.getTypeFactory(),
+                    read,
+                    SqlValidatorUtil.uniquify(Util.transform(kept, names::get), true),
+                    null));
     Set<String> taken = new HashSet<>(Util.transform(keys.asList(), names::get));
     List<AggregateCall> aggCalls = new ArrayList<>();
     for (Call call : placed) {
@@ -80,7 +84,6 @@ record Aggregates(Aggregate aggregate, RexBuilder rexBuilder, boolean isPortable
               false,
               false,
               false,
-              List.of(),
               call.args.stream().map(at::applyAsInt).toList(),
               at.applyAsInt(call.filter),
               null,

@@ -3,6 +3,7 @@ package dev.whittle.rules.expand;
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.RexTrees;
+import dev.whittle.rules.walk.Plans;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,6 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
@@ -66,7 +66,7 @@ final class ExpansionOutput {
         columns.set(i, RexTrees.cast(type, columns.get(i), rexBuilder));
       }
     }
-    return LogicalProject.create(rel, List.of(), columns, rowType, Set.of());
+    return Plans.project(rel, columns, rowType);
   }
 
   /** The empty grouping set has a row even for no input, where GROUP BY gives none. */

@@ -145,7 +145,8 @@ record SameGroup(Fusion fusion) {
                                         other.getTableRef().equals(own.getTableRef())
                                             && own.getTableRef()
                                                 .getTable()
-                                                .isKey(ImmutableBitSet.of(other.getIndex()))))
+                                                .isKey(
+                                                    ImmutableBitSet.of(List.of(other.getIndex())))))
                     .isPresent());
   }
 

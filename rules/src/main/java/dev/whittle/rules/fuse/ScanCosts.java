@@ -89,7 +89,7 @@ final class ScanCosts {
                     TranslatableTable.class,
                     BatchTable.class)
                 .allMatch(kind -> table.unwrap(kind) == null);
-    return !givesAllRows || table.isKey(ImmutableBitSet.of(column));
+    return !givesAllRows || table.isKey(ImmutableBitSet.of(List.of(column)));
   }
 
   private static double share(TableScan scan, List<Expr> columns, List<Expr> terms) {

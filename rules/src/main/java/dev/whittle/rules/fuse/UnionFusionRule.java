@@ -113,7 +113,7 @@ public final class UnionFusionRule extends FusionRule {
               trees.write(columns),
               view.filter().isEmpty()
                   ? ImmutableBitSet.of()
-                  : ImmutableBitSet.of(row.getFieldCount())));
+                  : ImmutableBitSet.of(List.of(row.getFieldCount()))));
     }
     List<String> names = new ArrayList<>(row.getFieldNames());
     names.add("$if");

@@ -7,7 +7,6 @@ import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.RelOptUtil;
@@ -162,7 +161,7 @@ public final class NestedScanRule extends WhittleRule implements SubstitutionRul
       RexBuilder rex = top.getCluster().getRexBuilder();
       List<RexNode> columns =
           project.getProjects().stream().map(column -> reads.rewrite(column, rex)).toList();
-      return LogicalProject.create(input, project.getHints(), columns, top.getRowType(), Set.of());
+      return Plans.project(input, columns, top.getRowType()).withHints(project.getHints());
     }
     return Plans.over((Aggregate) top, input, reads.demand()::positionOf);
   }

@@ -8,8 +8,8 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Mutation;
 import dev.whittle.rules.expand.Measure;
 import dev.whittle.rules.host.Operators;
+import dev.whittle.rules.program.ReplacingRule;
 import dev.whittle.rules.program.RuleConfig;
-import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
@@ -24,7 +24,6 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalAggregate;
-import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -48,7 +47,7 @@ import org.apache.calcite.util.ImmutableBitSet;
  *
  * <p>It ends because each firing takes a key or a measure out of the Aggregate.
  */
-public final class GroupCallRule extends WhittleRule implements SubstitutionRule {
+public final class GroupCallRule extends ReplacingRule {
   private static final Set<SqlKind> PICKS_ONE = Set.of(SqlKind.MIN, SqlKind.MAX, SqlKind.ANY_VALUE);
 
   private GroupCallRule(RuleConfig<GroupCallRule> config) {
@@ -58,12 +57,6 @@ public final class GroupCallRule extends WhittleRule implements SubstitutionRule
   @Override
   public boolean mayHaveWork(RelNode plan) {
     return CostlyColumns.areIn(plan, policy());
-  }
-
-  /** Volcano's costs are blind to calls. */
-  @Override
-  public boolean autoPruneOld() {
-    return true;
   }
 
   @Override

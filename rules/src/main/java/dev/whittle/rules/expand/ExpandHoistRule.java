@@ -5,8 +5,8 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.ReplacingRule;
 import dev.whittle.rules.program.RuleConfig;
-import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.reuse.Layer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +17,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptRuleCall;
-import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apiguardian.api.API;
 
 /**
@@ -38,14 +37,9 @@ import org.apiguardian.api.API;
  *
  * <p>It ends because afterwards each repeated call is below the Expand or marked.
  */
-public final class ExpandHoistRule extends WhittleRule implements SubstitutionRule {
+public final class ExpandHoistRule extends ReplacingRule {
   private ExpandHoistRule(RuleConfig<ExpandHoistRule> config) {
     super(config);
-  }
-
-  @Override
-  public boolean autoPruneOld() {
-    return true;
   }
 
   @Override

@@ -4,12 +4,11 @@ import dev.whittle.rex.path.PathSet;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.leaves.Splitter;
+import dev.whittle.rules.program.ReplacingRule;
 import dev.whittle.rules.program.RuleConfig;
-import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * Projects only further down. Calcite has rules that lift such a Project above a Filter or a Sort
  * again, or merge it into one with OVER; where that keeps happening, this rule gives up.
  */
-public final class NestedTransposeRule extends WhittleRule implements SubstitutionRule {
+public final class NestedTransposeRule extends ReplacingRule {
   private final Step step;
 
   private NestedTransposeRule(RuleConfig<NestedTransposeRule> config, Step step) {
@@ -63,12 +62,6 @@ public final class NestedTransposeRule extends WhittleRule implements Substituti
   @Override
   protected boolean canBeUndone() {
     return step.canBeUndone();
-  }
-
-  /** Volcano's default cost is blind to the width of a row, and would keep the plan as it was. */
-  @Override
-  public boolean autoPruneOld() {
-    return true;
   }
 
   @Override

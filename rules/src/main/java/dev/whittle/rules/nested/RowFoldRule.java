@@ -3,8 +3,8 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.Hop;
+import dev.whittle.rules.program.ReplacingRule;
 import dev.whittle.rules.program.RuleConfig;
-import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,7 +12,6 @@ import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexNode;
@@ -34,15 +33,9 @@ import org.apache.calcite.sql.SqlKind;
  *
  * <p>The rule ends because each firing removes a call that gives a struct.
  */
-public final class RowFoldRule extends WhittleRule implements SubstitutionRule {
+public final class RowFoldRule extends ReplacingRule {
   private RowFoldRule(RuleConfig<RowFoldRule> config) {
     super(config);
-  }
-
-  /** Volcano's default cost is blind to expressions, and would keep the plan as it was. */
-  @Override
-  public boolean autoPruneOld() {
-    return true;
   }
 
   @Override

@@ -7,8 +7,8 @@ import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.host.Joins;
+import dev.whittle.rules.program.ReplacingRule;
 import dev.whittle.rules.program.RuleConfig;
-import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,6 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalProject;
-import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -46,15 +45,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because it leaves a key that has its guard.
  */
-public final class JoinKeyGuardRule extends WhittleRule implements SubstitutionRule {
+public final class JoinKeyGuardRule extends ReplacingRule {
   private JoinKeyGuardRule(RuleConfig<JoinKeyGuardRule> config) {
     super(config);
-  }
-
-  /** Volcano's costs are blind to a guard. */
-  @Override
-  public boolean autoPruneOld() {
-    return true;
   }
 
   @Override

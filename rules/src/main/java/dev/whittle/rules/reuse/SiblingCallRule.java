@@ -8,12 +8,11 @@ import dev.whittle.rex.Siblings;
 import dev.whittle.rex.Verdict;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.program.Capability;
+import dev.whittle.rules.program.ReplacingRule;
 import dev.whittle.rules.program.RuleConfig;
-import dev.whittle.rules.program.WhittleRule;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,15 +30,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because no read that it makes counts as a sibling.
  */
-public final class SiblingCallRule extends WhittleRule implements SubstitutionRule {
+public final class SiblingCallRule extends ReplacingRule {
   private SiblingCallRule(RuleConfig<SiblingCallRule> config) {
     super(config);
-  }
-
-  /** Volcano would charge for the calls that the reads keep for odd rows. */
-  @Override
-  public boolean autoPruneOld() {
-    return true;
   }
 
   @Override

@@ -2,8 +2,8 @@ package dev.whittle.rules.scan;
 
 import com.google.common.collect.Lists;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.ReplacingRule;
 import dev.whittle.rules.program.RuleConfig;
-import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,6 @@ import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalTableScan;
-import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelRecordType;
 import org.apache.calcite.rex.RexBuilder;
@@ -48,16 +47,10 @@ import org.apache.calcite.schema.StreamableTable;
  * <p>No expression moves, so the rule adds no work and no error. It ends because each firing takes
  * a field out of the scan's row, or gives the scan its first filters.
  */
-public final class NestedScanRule extends WhittleRule implements SubstitutionRule {
+public final class NestedScanRule extends ReplacingRule {
 
   private NestedScanRule(RuleConfig<NestedScanRule> config) {
     super(config);
-  }
-
-  /** Volcano's default cost is blind to the width of a row, and would keep the plan as it was. */
-  @Override
-  public boolean autoPruneOld() {
-    return true;
   }
 
   /** The result is a logical scan, so only logical operators can stand on it. */

@@ -81,10 +81,18 @@ public final class ExprBuilder {
   }
 
   public Expr withoutNullabilityCast(Expr value) {
-    return value.kind() == SqlKind.CAST
+    if (value.kind() != SqlKind.CAST) {
+      return value;
+    }
+    Expr operand = value.operands().get(0);
+    // A quotient has more digits than its type says, until a cast rounds it.
+    boolean mayRound =
+        SqlTypeUtil.isDecimal(value.type())
+            && (operand.template() instanceof RexCall || operand.type().equals(value.type()));
+    return !mayRound
             && SqlTypeUtil.equalSansNullability(
-                rexBuilder.getTypeFactory(), value.type(), value.operands().get(0).type())
-        ? value.operands().get(0)
+                rexBuilder.getTypeFactory(), value.type(), operand.type())
+        ? operand
         : value;
   }
 

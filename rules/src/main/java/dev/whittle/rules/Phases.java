@@ -84,7 +84,14 @@ public record Phases(RuleChoice choice) {
     if (phase == Phase.NESTED_FIELDS) {
       return NestedFields.prune(plan, rules);
     }
-    RelNode result = Passes.together(rules, plan);
+    // Once its Aggregate is fused, a function of the keys is no longer seen as one.
+    boolean groupsFirst =
+        phase == Phase.READ_ONCE
+            && !rules.isEmpty()
+            && rulesFor(Phase.CALL_LESS, plan).contains(WhittleRules.GROUP_CALLS);
+    RelNode result =
+        Passes.together(
+            rules, groupsFirst ? Passes.together(List.of(WhittleRules.GROUP_CALLS), plan) : plan);
     if (rules.contains(WhittleRules.CALC_STACK)
         && !result.equals(plan)
         && !choice.operators().skipsOperands()

@@ -165,6 +165,11 @@ final class Fusion {
             || (type == JoinRelType.INNER
                 && joins.stream().allMatch(join -> hasOneRow(join.getRight()))),
         "the joins have different conditions");
+    Obstacle.unless(
+        !isOneCondition
+            || (left.isUnfiltered() && right.isUnfiltered())
+            || conditions.get(0).stream().allMatch(Expr::cannotFail),
+        "a join's condition may fail, and would see pairs that none of the joins has");
     RexNode condition =
         RexUtil.composeConjunction(
             writer.rex(),

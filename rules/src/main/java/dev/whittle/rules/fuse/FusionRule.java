@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.Sets;
+import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprGraph;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.program.RuleConfig;
 import dev.whittle.rules.program.WhittleRule;
+import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +19,9 @@ import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.util.Util;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -49,14 +54,17 @@ public abstract class FusionRule extends WhittleRule {
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode plan = Plans.outOfPlanner(call.rel(0));
-    RelNode fused = mayHaveWork(plan) ? rewrite(call, plan, false) : plan;
+    RelNode fused = mayHaveWork(plan) ? rewrite(call, plan, Limit.NONE) : plan;
     if (!fused.equals(plan)) {
       replace(call, Plans.withNames(fused, plan.getRowType()));
     }
   }
 
-  private RelNode rewrite(RelOptRuleCall call, RelNode rel, boolean mayStop) {
+  private RelNode rewrite(RelOptRuleCall call, RelNode rel, Limit limit) {
     List<RelNode> parts = parts(rel);
+    boolean mayStop =
+        limit == Limit.FIRST_ROWS
+            || (limit == Limit.TOP_N && parts.stream().anyMatch(FusionRule::endsInCall));
     try {
       RelNode fused = parts.size() < 2 ? null : fuse(new Place(call, rel, parts, mayStop));
       if (fused != null) {
@@ -66,29 +74,51 @@ public abstract class FusionRule extends WhittleRule {
     } catch (Obstacle obstacle) {
       decline(rel, obstacle);
     }
-    return rewriteParts(call, rel, Sets.newIdentityHashSet(), parts, mayStop);
+    return rewriteParts(call, rel, Sets.newIdentityHashSet(), parts, limit);
   }
 
   /** Goes on below the operators that have been looked at together. */
   private RelNode rewriteParts(
-      RelOptRuleCall call, RelNode rel, Set<RelNode> ends, List<RelNode> parts, boolean mayStop) {
+      RelOptRuleCall call, RelNode rel, Set<RelNode> ends, List<RelNode> parts, Limit limit) {
     ends.addAll(parts);
-    boolean inputMayStop =
-        rel instanceof Sort sort
-            ? sort.getCollation().getKeys().isEmpty() && (mayStop || sort.fetch != null)
-            : mayStop && !(rel instanceof Aggregate);
     return Plans.mapInputs(
         rel,
         input ->
             ends.size() < 2 || ends.contains(input)
-                ? rewrite(call, input, inputMayStop)
-                : rewriteParts(call, input, ends, List.of(), inputMayStop));
+                ? rewrite(call, input, limit.below(rel))
+                : rewriteParts(call, input, ends, List.of(), limit.below(rel)));
+  }
+
+  /** Calcite takes a Top-N into each arm of a union, and below the arm's last Project. */
+  private static boolean endsInCall(RelNode arm) {
+    return arm instanceof Project
+        && !Layer.read(new ExprGraph(), arm).projects().stream().allMatch(Expr::cannotFail);
+  }
+
+  /** How an operator above cuts the rows short. */
+  private enum Limit {
+    NONE,
+    TOP_N,
+    FIRST_ROWS;
+
+    Limit below(RelNode rel) {
+      if (rel instanceof Sort sort) {
+        boolean isSorted = !sort.getCollation().getKeys().isEmpty();
+        return sort.fetch == null ? (isSorted ? NONE : this) : isSorted ? TOP_N : FIRST_ROWS;
+      }
+      boolean reachesInput =
+          this == TOP_N
+              ? rel instanceof Project || rel instanceof Union
+              : !(rel instanceof Aggregate);
+      return reachesInput ? this : NONE;
+    }
   }
 
   /**
    * An operator whose parts may be twins.
    *
-   * @param mayStop whether a LIMIT above may leave some of its rows unread
+   * @param mayStop whether a LIMIT above may leave some of its rows unread, or their columns
+   *     uncomputed
    */
   record Place(RelOptRuleCall call, RelNode rel, List<RelNode> parts, boolean mayStop) {}
 

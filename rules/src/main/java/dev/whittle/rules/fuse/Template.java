@@ -1,6 +1,7 @@
 package dev.whittle.rules.fuse;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import dev.whittle.rex.Expr;
 import dev.whittle.rules.fuse.Cover.View;
 import java.util.ArrayList;
@@ -15,12 +16,18 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.SqlKind;
 
 /**
  * What several arms compute, once the places where they differ have become columns of their union.
  */
 final class Template {
+  /** These take a column for any operand. Others, such as SEARCH and EXTRACT, need a literal. */
+  private static final Set<SqlKind> TAKE_COLUMNS =
+      Sets.union(
+          Sets.union(SqlKind.BINARY_COMPARISON, SqlKind.BINARY_ARITHMETIC),
+          Set.of(SqlKind.AND, SqlKind.OR, SqlKind.CASE, SqlKind.COALESCE, SqlKind.CAST));
+
   private final Fusion fusion;
   private final List<Expr> shared;
   private final List<Cover> arms = new ArrayList<>();
@@ -43,8 +50,8 @@ final class Template {
     List<View> views = arms.stream().map(arm -> arm.views().get(0)).toList();
     View view =
         new View(
-            merge(Lists.transform(views, View::filter)),
-            merge(Lists.transform(views, View::columns)));
+            merge(Lists.transform(views, View::filter), true),
+            merge(Lists.transform(views, View::columns), true));
     Obstacle.unless(!slots.isEmpty(), "the arms give nothing of their own");
     List<RelNode> inputs = new ArrayList<>();
     Ord.forEach(
@@ -61,16 +68,16 @@ final class Template {
   }
 
   /** Merges the lists of all arms, place by place. */
-  private List<Expr> merge(List<List<Expr>> lists) {
+  private List<Expr> merge(List<List<Expr>> lists, boolean takesColumns) {
     Obstacle.unless(
         lists.stream().map(List::size).distinct().count() == 1,
         "the arms compute different things");
     return IntStream.range(0, lists.get(0).size())
-        .mapToObj(i -> one(lists.stream().map(list -> list.get(i)).toList()))
+        .mapToObj(i -> one(lists.stream().map(list -> list.get(i)).toList(), takesColumns))
         .toList();
   }
 
-  private Expr one(List<Expr> values) {
+  private Expr one(List<Expr> values, boolean takesColumn) {
     Expr first = values.get(0);
     if (values.stream().allMatch(first::equals)) {
       return first;
@@ -81,10 +88,9 @@ final class Template {
     if (values.stream()
         .allMatch(
             value ->
-                (value.cannotFail() || value.isConstant())
+                value.cannotFail()
+                    && (takesColumn || !value.isConstant())
                     && Collections.disjoint(Expr.postOrder(List.of(value)), shared))) {
-      Obstacle.unless(
-          first.type().getSqlTypeName() != SqlTypeName.SYMBOL, "the arms compute different things");
       return slots.computeIfAbsent(values, key -> fusion.graph.column(first.type()));
     }
     Obstacle.unless(
@@ -95,6 +101,7 @@ final class Template {
                         && call.getOperator().equals(((RexCall) first.template()).getOperator())),
         "the arms compute different things");
     return fusion.graph.call(
-        (RexCall) first.template(), merge(Lists.transform(values, Expr::operands)));
+        (RexCall) first.template(),
+        merge(Lists.transform(values, Expr::operands), TAKE_COLUMNS.contains(first.kind())));
   }
 }

@@ -11,9 +11,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -178,7 +180,10 @@ public final class WindowFusionRule extends FusionRule {
       Obstacle.unless(
           mine.filter().isEmpty() && keys.containsAll(partition),
           "the total would need further groups");
-      List<List<Call>> parts = Call.of(aggregate(), theirs).stream().map(this::parts).toList();
+      List<List<Call>> parts =
+          Call.of(aggregate(), theirs).stream()
+              .map(call -> parts(call, rows, Call.of(own, mine)))
+              .toList();
       Obstacle.unless(
           parts.stream()
               .flatMap(List::stream)
@@ -216,12 +221,23 @@ public final class WindowFusionRule extends FusionRule {
           || call.call().getAggregation().getKind() == SqlKind.SUM0;
     }
 
-    /** Calcite has no AVG in a window, so that is a sum and a count. */
-    private List<Call> parts(Call call) {
-      if (call.call().getAggregation().getKind() != SqlKind.AVG) {
+    /**
+     * Calcite has no AVG in a window, so that is a sum and a count. A sum that is new must not
+     * overflow.
+     *
+     * @param computed the measures that the plan computes in any case
+     */
+    private List<Call> parts(Call call, Cover rows, List<Call> computed) {
+      boolean isAverage = call.call().getAggregation().getKind() == SqlKind.AVG;
+      if (!isAverage
+          && (!isSum(call)
+              || Lists.transform(computed, Call::identity).contains(call.identity()))) {
         return List.of(call);
       }
       Expr value = call.args().get(0);
+      Obstacle.unless(
+          value.type().getSqlTypeName() != SqlTypeName.BIGINT || isCount(value, rows),
+          "a new sum of BIGINTs might overflow");
       RelDataTypeFactory types = fusion.writer.rex().getTypeFactory();
       Expr wide =
           SqlTypeUtil.isIntType(value.type())
@@ -230,9 +246,38 @@ public final class WindowFusionRule extends FusionRule {
                   types.createTypeWithNullability(
                       types.createSqlType(SqlTypeName.BIGINT), value.type().isNullable()))
               : value;
-      return List.of(
-          Call.of(SqlStdOperatorTable.SUM, List.of(wide), value.type()),
-          Call.of(SqlStdOperatorTable.COUNT, call.args(), value.type()));
+      Call sum =
+          Call.of(
+              isAverage ? SqlStdOperatorTable.SUM : call.call().getAggregation(),
+              List.of(wide),
+              value.type());
+      return isAverage
+          ? List.of(sum, Call.of(SqlStdOperatorTable.COUNT, call.args(), value.type()))
+          : List.of(sum);
+    }
+
+    private static boolean isCount(Expr value, Cover cover) {
+      return cover.rel() instanceof Aggregate groups
+          && Ord.zip(groups.getAggCallList()).stream()
+              .anyMatch(
+                  call ->
+                      call.e.getAggregation().getKind() == SqlKind.COUNT
+                          && cover.inputs().get(groups.getGroupCount() + call.i).equals(value));
+    }
+
+    /** The cast rounds a decimal, even where the quotient has the same type. */
+    private Expr average(List<Expr> parts, RelDataType type) {
+      Writer writer = fusion.writer;
+      Expr quotient = writer.call(SqlStdOperatorTable.DIVIDE, parts.get(0), parts.get(1));
+      return writer
+          .builder()
+          .call(
+              writer
+                  .rex()
+                  .getTypeFactory()
+                  .createTypeWithNullability(type, quotient.type().isNullable()),
+              SqlStdOperatorTable.CAST,
+              List.of(quotient));
     }
 
     /**
@@ -254,12 +299,13 @@ public final class WindowFusionRule extends FusionRule {
       List<Expr> row = new ArrayList<>(partition);
       for (List<Call> measure : measures) {
         List<Expr> results =
-            (areParts ? measure : parts(measure.get(0)))
+            (areParts ? measure : parts(measure.get(0), cover, measure))
                 .stream().map(call -> windows.add(call, areParts)).toList();
         row.add(
             results.size() == 1
                 ? results.get(0)
-                : writer.call(SqlStdOperatorTable.DIVIDE, results.get(0), results.get(1)));
+                : average(
+                    results, aggregate().getRowType().getFieldList().get(row.size()).getType()));
       }
       List<Expr> isThere =
           mask.isEmpty() || partition.isEmpty()

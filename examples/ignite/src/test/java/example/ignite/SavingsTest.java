@@ -44,6 +44,8 @@ class SavingsTest {
     0    | 0    | SELECT JSON_VALUE(doc, '$.a'), JSON_VALUE(doc, '$.b') FROM ev
     0    | 0    | SELECT k, COUNT(DISTINCT n), COUNT(DISTINCT x) FROM ev GROUP BY k
     389  | 389  | SELECT tick(x) FROM ev WHERE tick(x) > 10
+    20   | 20   | SELECT id FROM dim d WHERE x = 5 AND EXISTS (SELECT 1 FROM dim s WHERE s.k = d.k AND f(s.x) > 2 AND f(s.x) < 30)
+    30   | 30   | SELECT d.id FROM dim d RIGHT JOIN dim e ON d.n = e.id AND d.n > 7 WHERE f(e.id) <> 10 AND f(d.k) > 12 AND d.x > (SELECT MIN(x) FROM dim WHERE k = 1) + (SELECT COUNT(*) FROM dim WHERE k = 2)
     """)
   void callsAreSavedAndNoMoreRowsAreSent(int onStock, int withWhittle, String query) {
     Grid.Result stock = GRID.stock(query);

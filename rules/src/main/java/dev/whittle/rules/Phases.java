@@ -92,12 +92,14 @@ public record Phases(RuleChoice choice) {
     RelNode result =
         Passes.together(
             rules, groupsFirst ? Passes.together(List.of(WhittleRules.GROUP_CALLS), plan) : plan);
-    if (rules.contains(WhittleRules.CALC_STACK)
+    WhittleRule parts =
+        phase == Phase.JOIN_CALLS ? WhittleRules.JOIN_CALLS : WhittleRules.CALC_STACK;
+    if (rules.contains(parts)
         && !result.equals(plan)
         && !choice.operators().skipsOperands()
         && addsCalls(plan, result)) {
       Decisions.declined(
-          WhittleRules.CALC_STACK,
+          parts,
           plan,
           () -> "not shared: a call that runs once in one condition would stand in two operators");
       return plan;
@@ -106,8 +108,8 @@ public record Phases(RuleChoice choice) {
   }
 
   /**
-   * Calcite's generated code runs the equal calls of a condition once, guarded or not. Where a
-   * stack parts such calls and cannot share them, it adds work.
+   * Calcite's generated code runs the equal calls of a condition once, guarded or not. Where a rule
+   * parts such calls and cannot share them, it adds work.
    */
   private boolean addsCalls(RelNode before, RelNode after) {
     Multiset<String> was = sites(before);

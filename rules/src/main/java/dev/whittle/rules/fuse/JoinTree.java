@@ -10,7 +10,9 @@ import dev.whittle.rex.Stability;
 import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -140,11 +142,11 @@ final class JoinTree {
   /** Returns whether an expression does more than test, cast and do arithmetic. */
   static boolean callsFunction(Expr expr) {
     return Expr.postOrder(List.of(expr)).stream()
-        .anyMatch(
-            e ->
-                e.template() instanceof RexCall call
-                    && call.getOperator() instanceof SqlFunction
-                    && !call.isA(ARITHMETIC));
+        .anyMatch(e -> e.template() instanceof RexCall call && isFunction(call));
+  }
+
+  private static boolean isFunction(RexCall call) {
+    return call.getOperator() instanceof SqlFunction && !call.isA(ARITHMETIC);
   }
 
   static boolean isEquality(Expr term) {
@@ -182,6 +184,9 @@ final class JoinTree {
    * @param fused has the columns of those leaves, one after another
    */
   RelNode replace(List<Integer> leaves, RelNode fused, List<RelNode> plans) {
+    Obstacle.unless(
+        !filtersCalls(leaves, plans),
+        "a function of the other inputs might see further rows, in another order of joins");
     Map<Integer, Built> built = new HashMap<>();
     Ord.forEach(plans, (plan, leaf) -> built.put(leaf, new Built(plan, columns.get(leaf))));
     leaves.forEach(built::remove);
@@ -199,6 +204,30 @@ final class JoinTree {
         new Cover(whole.rel, whole.row, List.of(), Set.of()),
         new Cover.View(List.of(), root.row),
         top.getRowType());
+  }
+
+  /** Returns whether some leaves help to pick the rows of others, on which a function runs. */
+  private boolean filtersCalls(List<Integer> leaves, List<RelNode> plans) {
+    List<Expr> own = leaves.stream().flatMap(leaf -> columns.get(leaf).stream()).toList();
+    List<Expr> terms = terms(root).toList();
+    return terms.stream()
+            .anyMatch(
+                term ->
+                    !term.readsOnly(own)
+                        && !Collections.disjoint(Expr.postOrder(List.of(term)), own))
+        && (terms.stream()
+                .anyMatch(
+                    term ->
+                        callsFunction(term)
+                            && Collections.disjoint(Expr.postOrder(List.of(term)), own))
+            || Ord.zip(plans).stream()
+                .filter(plan -> !leaves.contains(plan.i))
+                .flatMap(plan -> Plans.all(plan.e).stream())
+                .anyMatch(rel -> Plans.calls(rel).stream().anyMatch(JoinTree::isFunction)));
+  }
+
+  private static Stream<Expr> terms(Node node) {
+    return Stream.concat(node.terms.stream(), node.inputs.stream().flatMap(JoinTree::terms));
   }
 
   /** Adds to {@code waiting} the terms that read a column which has moved to another part. */

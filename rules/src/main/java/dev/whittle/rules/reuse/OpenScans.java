@@ -70,11 +70,19 @@ public final class OpenScans {
         columnsOfTwins.merge(table, columns(scan), ImmutableBitSet::union);
       }
     }
+    // A host tells apart what a scan holds and what reads an outer row, so these must not mix.
+    List<RelNode> correlated =
+        Plans.all(plan).stream()
+            .filter(rel -> !rel.getVariablesSet().isEmpty() && rel.getInputs().size() == 2)
+            .flatMap(rel -> Plans.all(rel.getInput(1)).stream())
+            .toList();
     Supplier<@Nullable Operators> operators = Suppliers.memoize(() -> Operators.in(plan));
     return Plans.bottomUp(
         plan,
         rel -> {
-          if (!(rel instanceof TableScan scan) || rel.getConvention() != plan.getConvention()) {
+          if (!(rel instanceof TableScan scan)
+              || rel.getConvention() != plan.getConvention()
+              || correlated.contains(rel)) {
             return rel;
           }
           Scan parts = host.open(scan);

@@ -36,6 +36,7 @@ import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rel.metadata.BuiltInMetadata;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.StreamableTable;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -171,6 +172,13 @@ public final class JoinCallRule extends WhittleRule {
       }
       if (!Verdict.isWorthKeeping(use, Lifetime.HELD, policy)) {
         return "its value may be large";
+      }
+      boolean isInOr =
+          condition.conjuncts().stream()
+              .anyMatch(
+                  term -> term.kind() == SqlKind.OR && Expr.postOrder(List.of(term)).contains(use));
+      if (isInOr && Plans.operators(input).anyMatch(JoinCallRule::isPartitioned)) {
+        return "a host may filter the side by its OR before it sends the rows";
       }
       boolean canAsk =
           join.getConvention() == Convention.NONE

@@ -14,11 +14,13 @@ import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.ToIntBiFunction;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apiguardian.api.API;
 
@@ -93,7 +95,11 @@ public record Phases(RuleChoice choice) {
         Passes.together(
             rules, groupsFirst ? Passes.together(List.of(WhittleRules.GROUP_CALLS), plan) : plan);
     WhittleRule parts =
-        phase == Phase.JOIN_CALLS ? WhittleRules.JOIN_CALLS : WhittleRules.CALC_STACK;
+        switch (phase) {
+          case CALL_LESS -> WhittleRules.CHEAP_TESTS_FIRST;
+          case JOIN_CALLS -> WhittleRules.JOIN_CALLS;
+          default -> WhittleRules.CALC_STACK;
+        };
     if (rules.contains(parts)
         && !result.equals(plan)
         && !choice.operators().skipsOperands()
@@ -101,7 +107,7 @@ public record Phases(RuleChoice choice) {
       Decisions.declined(
           parts,
           plan,
-          () -> "not shared: a call that runs once in one condition would stand in two operators");
+          () -> "left alone: a call that runs once in one condition would stand in two operators");
       return plan;
     }
     return result;
@@ -112,19 +118,29 @@ public record Phases(RuleChoice choice) {
    * parts such calls and cannot share them, it adds work.
    */
   private boolean addsCalls(RelNode before, RelNode after) {
-    Multiset<String> was = sites(before);
-    Multiset<String> is = sites(after);
-    return was.elementSet().stream().anyMatch(function -> is.count(function) > was.count(function));
+    // As a call is parted from its twin, a new call stands alone in a condition.
+    return grows(before, after, (rel, uses) -> rel instanceof Calc ? Math.min(uses, 2) : 1)
+        || grows(
+            before,
+            after,
+            (rel, uses) -> uses == 1 && (rel instanceof Filter || rel instanceof Join) ? 1 : 0);
   }
 
-  private Multiset<String> sites(RelNode plan) {
+  /** Takes the weight of a call that an operator uses so many times. */
+  private boolean grows(RelNode before, RelNode after, ToIntBiFunction<RelNode, Integer> weight) {
+    Multiset<String> was = sites(before, weight);
+    Multiset<String> is = sites(after, weight);
+    return sites(before, (rel, uses) -> 1).stream()
+        .anyMatch(function -> is.count(function) > was.count(function));
+  }
+
+  private Multiset<String> sites(RelNode plan, ToIntBiFunction<RelNode, Integer> weight) {
     Multiset<String> sites = HashMultiset.create();
     for (RelNode rel : Plans.all(plan)) {
       CallCosts.costlyCalls(rel, choice.policy())
           .forEach(
               (call, uses) ->
-                  sites.add(
-                      call.getOperator().getName(), rel instanceof Calc ? Math.min(uses, 2) : 1));
+                  sites.add(call.getOperator().getName(), weight.applyAsInt(rel, uses)));
     }
     return sites;
   }

@@ -13,6 +13,8 @@ import dev.whittle.rules.program.RuleConfig;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.sql.SqlJsonEmptyOrError;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,11 +81,33 @@ public final class SiblingCallRule extends ReplacingRule {
     if (siblings.steps().isEmpty()) {
       return;
     }
+    if (!config.choice().operators().skipsOperands() && partsClauses(layer, siblings)) {
+      decline(top, () -> "no step is shared: a JSON_VALUE with clauses would stay outside it");
+      return;
+    }
     Layer merged = layer.replace(graph, siblings.reads());
     RelNode result = marks ? merged.mark(top, policy) : stack(call, merged, graph);
     if (result != null) {
       fire(call, result, () -> siblings.savings(layer.inputNames()));
     }
+  }
+
+  /**
+   * Calcite's generated code drops ON EMPTY and ON ERROR from a call in a CASE, where a read keeps
+   * it, if a call outside has the same clause.
+   */
+  private static boolean partsClauses(Layer layer, Siblings siblings) {
+    return Expr.postOrder(layer.roots()).stream()
+            .filter(node -> node.operands().stream().anyMatch(SiblingCallRule::isClause))
+            .map(siblings.reads()::containsKey)
+            .distinct()
+            .count()
+        > 1;
+  }
+
+  private static boolean isClause(Expr operand) {
+    return operand.template() instanceof RexLiteral flag
+        && flag.getValue() instanceof SqlJsonEmptyOrError;
   }
 
   private @Nullable RelNode stack(RelOptRuleCall call, Layer merged, ExprGraph graph) {

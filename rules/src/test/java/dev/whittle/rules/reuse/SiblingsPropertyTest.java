@@ -78,6 +78,17 @@ class SiblingsPropertyTest {
   }
 
   @Test
+  void aDefaultHoldsBesideACallThatIsNoSibling() throws SQLException {
+    try (Connection connection = connect()) {
+      compare(
+          connection,
+          "JSON_VALUE(doc, 'strict $.b[*]' DEFAULT 'r' ON ERROR), JSON_QUERY(doc, '$.b.b'),"
+              + " JSON_VALUE(doc, 'strict $.c' DEFAULT 'r' ON ERROR)",
+          List.of("{}", "1", "\"a\"", "\"\""));
+    }
+  }
+
+  @Test
   void anAnswerLongerThanItsTypeStaysAsTheHostGivesIt() throws SQLException {
     try (Connection connection = connect()) {
       compare(

@@ -1,6 +1,6 @@
 package example.ignite;
 
-import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -106,7 +106,8 @@ final class Grid {
     Functions.CALLS.clear();
     Weaver.ROWS_SENT.set(0);
     List<String> rows = sql(query).stream().map(List::toString).sorted().toList();
-    return new Result(rows, ImmutableMultiset.copyOf(Functions.CALLS), Weaver.ROWS_SENT.get());
+    // A node may still be working ahead, so the counts can grow while they are copied.
+    return new Result(rows, HashMultiset.create(Functions.CALLS), Weaver.ROWS_SENT.get());
   }
 
   List<List<?>> sql(String statement, Object... arguments) {

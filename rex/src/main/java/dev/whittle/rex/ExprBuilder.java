@@ -120,10 +120,13 @@ public final class ExprBuilder {
 
   /** Returns {@code CASE WHEN guard THEN value END}. */
   public Expr when(Expr guard, Expr value) {
-    RelDataType type = rexBuilder.getTypeFactory().createTypeWithNullability(value.type(), true);
-    return call(
-        type,
-        SqlStdOperatorTable.CASE,
-        List.of(guard, value, constant(rexBuilder.makeNullLiteral(type))));
+    Expr otherwise = nullOf(value.type());
+    return call(otherwise.type(), SqlStdOperatorTable.CASE, List.of(guard, value, otherwise));
+  }
+
+  public Expr nullOf(RelDataType type) {
+    return constant(
+        rexBuilder.makeNullLiteral(
+            rexBuilder.getTypeFactory().createTypeWithNullability(type, true)));
   }
 }

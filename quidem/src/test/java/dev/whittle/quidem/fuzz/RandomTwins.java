@@ -35,7 +35,7 @@ final class RandomTwins {
 
   Sql query() {
     return new Sql(
-        switch (choose.nextInt(9)) {
+        switch (choose.nextInt(11)) {
           case 0 ->
               "SELECT %s FROM (VALUES (1)) AS v (x)"
                   .formatted(some(", ", () -> "(SELECT %s FROM %s)".formatted(measure(), rows())));
@@ -52,6 +52,8 @@ final class RandomTwins {
               union(() -> "SELECT %s AS p, %s AS q FROM %s".formatted(value(), value(), rows()));
           case 6 -> rollup();
           case 7 -> total();
+          case 8 -> buckets();
+          case 9 -> guardedByThird();
           default -> factor();
         });
   }
@@ -75,6 +77,41 @@ final class RandomTwins {
             .formatted(choose.part(groups), choose.of("", "NOT"), choose.part(groups), on)
         : "SELECT * FROM %s AS x %s JOIN %s AS y ON %s"
             .formatted(choose.part(groups), joinType(), choose.part(groups), on);
+  }
+
+  /** Mostly, the filters have no row in common and the measures are the same. */
+  private String buckets() {
+    String measures = measure() + " AS m, " + measure() + " AS n";
+    String column = choose.of("a", "b", "id");
+    return Stream.of(
+            choose.of("<= 0", "IS NULL"),
+            choose.of("= 1", "BETWEEN 1 AND 2"),
+            choose.of("BETWEEN 3 AND 4", "= 3", "> 1"),
+            "> 4")
+        .limit(3 + choose.nextInt(2))
+        .map(
+            range ->
+                "(SELECT %s FROM %s AS s WHERE %s %s %s) AS t%d"
+                    .formatted(
+                        choose.oneIn(12) ? measure() : measures,
+                        source,
+                        column,
+                        range,
+                        choose.oneIn(3) ? "AND " + test() : "",
+                        tags++))
+        .collect(Collectors.joining(", ", "SELECT * FROM ", ""));
+  }
+
+  /** A third table drops rows before two aggregates meet. */
+  private String guardedByThird() {
+    Supplier<String> groups =
+        () -> "(SELECT a, %s AS m FROM %s GROUP BY a)".formatted(measure(), rows());
+    return "SELECT x.a, x.m, y.m FROM %s AS x JOIN T%d AS u ON x.m = u.f1 JOIN %s AS y ON x.a = y.a AND %s"
+        .formatted(
+            choose.part(groups),
+            choose.nextInt(4),
+            choose.part(groups),
+            choose.of("x.m < y.m + 1", "SEEN(0, COALESCE(x.a, 9), x.m + y.m) > 0", "y.m > u.f2"));
   }
 
   private String slices() {

@@ -16,7 +16,6 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -108,18 +107,13 @@ final class Expansion {
                 call.function(), call.args().stream().map(lowerKeys::indexOf).toList(), filter));
       } else {
         int result = lowerKeys.cardinality() + indexOrAdd(lower, call);
-        upper.add(new Call(handOn(measures.get(i)), List.of(result), -1, true));
+        List<Expr> args = measures.get(i).args();
+        RelDataType type = (args.isEmpty() ? number(0) : args.get(0)).type();
+        upper.add(new Call(Measure.pickerOf(call.function(), type), List.of(result), -1, true));
       }
     }
     RelNode deduplicated = aggregates.over(table.build(input), lowerKeys, lower);
     return aggregates.over(deduplicated, ImmutableBitSet.range(upperKeys), upper);
-  }
-
-  /** Returns a function that picks one branch's result out of the others' NULLs or zeros. */
-  private static SqlAggFunction handOn(Measure measure) {
-    return Measure.isZeroWhenEmpty(measure.function())
-        ? SqlStdOperatorTable.SUM0
-        : Measure.pickerOf(measure.args().get(0).type());
   }
 
   private Call place(Measure measure) {
@@ -155,10 +149,7 @@ final class Expansion {
             .map(m -> Objects.requireNonNull(m.filter()))
             .distinct()
             .toList();
-    Expr blank = nullOf(arg);
-    return List.of(
-        builder.call(
-            blank.type(), SqlStdOperatorTable.CASE, List.of(builder.or(filters), arg, blank)));
+    return List.of(builder.when(builder.or(filters), arg));
   }
 
   private List<Measure> distinctOver(List<Expr> args) {
@@ -213,8 +204,7 @@ final class Expansion {
   }
 
   private Expr nullOf(Expr value) {
-    RelDataType type = rexBuilder.getTypeFactory().createTypeWithNullability(value.type(), true);
-    return builder.constant(rexBuilder.makeNullLiteral(type));
+    return builder.nullOf(value.type());
   }
 
   private Expr number(int value) {

@@ -52,6 +52,11 @@ public record Measure(
         : SqlStdOperatorTable.MIN;
   }
 
+  /** Returns a function that picks one result of a measure out of NULLs and zeros. */
+  public static SqlAggFunction pickerOf(SqlAggFunction measure, RelDataType type) {
+    return isZeroWhenEmpty(measure) ? SqlStdOperatorTable.SUM0 : pickerOf(type);
+  }
+
   static boolean isZeroWhenEmpty(SqlAggFunction function) {
     return ZERO_WHEN_EMPTY.contains(function.getKind());
   }

@@ -37,6 +37,10 @@ record Cover(RelNode rel, List<Expr> inputs, List<View> views, Set<Expr> known) 
     }
   }
 
+  Cover(RelNode rel, List<Expr> inputs) {
+    this(rel, inputs, List.of(), Set.of());
+  }
+
   Cover with(List<View> others) {
     return new Cover(rel, inputs, others, known);
   }

@@ -6,7 +6,6 @@ import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
-import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.fuse.Cover.View;
 import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.program.RuleChoice;
@@ -37,7 +36,6 @@ import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.StreamableTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
@@ -85,13 +83,6 @@ final class Fusion {
     }
   }
 
-  /** Returns the cover of a plan that is not fused with another. */
-  Cover whole(RelNode rel, int views) {
-    List<Expr> columns = graph.columns(rel.getRowType());
-    return new Cover(
-        rel, columns, Collections.nCopies(views, new View(List.of(), columns)), Set.of());
-  }
-
   /** Returns the cover of one plan's core, with the view of the plan. */
   Cover opened(RelNode plan) {
     return fuse(List.of(plan));
@@ -107,7 +98,8 @@ final class Fusion {
   private Cover fuseCores(List<RelNode> cores) {
     RelNode first = cores.get(0);
     if (cores.stream().allMatch(first::deepEquals)) {
-      return whole(first, cores.size());
+      Cover whole = writer.whole(first);
+      return whole.with(Collections.nCopies(cores.size(), new View(List.of(), whole.inputs())));
     }
     if (cores.stream().allMatch(rel -> rel instanceof LogicalJoin join && Joins.isPlain(join))) {
       return join(Util.cast(cores, Join.class));
@@ -170,10 +162,7 @@ final class Fusion {
             || (left.isUnfiltered() && right.isUnfiltered())
             || conditions.get(0).stream().allMatch(Expr::cannotFail),
         "a join's condition may fail, and would see pairs that none of the joins has");
-    RexNode condition =
-        RexUtil.composeConjunction(
-            writer.rex(),
-            RexWriter.over(inputs).write(isOneCondition ? conditions.get(0) : List.of()));
+    RexNode condition = writer.condition(inputs, isOneCondition ? conditions.get(0) : List.of());
     Join join =
         Joins.copy(
             first,
@@ -280,7 +269,7 @@ final class Fusion {
                     arm.inputs(),
                     List.of(),
                     slots.stream().map(slot -> slot.get(i)).toList())));
-    Cover union = whole(LogicalUnion.create(inputs, true), 0);
+    Cover union = writer.whole(LogicalUnion.create(inputs, true));
     List<View> views = new ArrayList<>();
     Ord.forEach(
         unions,

@@ -103,6 +103,12 @@ record Grouping(Writer writer, HostOperators host) {
 
   /** Groups by the keys of the first view. Each view gives its keys, and then its measures. */
   Cover group(Cover wide, List<List<Expr>> keysOfViews, List<List<Call>> calls) {
+    Cover buckets = keysOfViews.get(0).isEmpty() ? Buckets.of(wide, calls, this) : null;
+    return buckets != null ? buckets : masked(wide, keysOfViews, calls);
+  }
+
+  /** As {@link #group}, with measures of its own for each view. */
+  Cover masked(Cover wide, List<List<Expr>> keysOfViews, List<List<Call>> calls) {
     Cover rows = writer.narrow(wide);
     List<Expr> keys = keysOfViews.get(0).stream().distinct().toList();
     // Where views differ only in which groups they have, they share their measures.

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterables;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
-import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Stability;
 import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.host.Operators;
@@ -31,9 +30,9 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
 import org.apache.calcite.util.mapping.IntPair;
 import org.jspecify.annotations.Nullable;
@@ -187,6 +186,9 @@ final class JoinTree {
     Obstacle.unless(
         !filtersCalls(leaves, plans),
         "a function of the other inputs might see further rows, in another order of joins");
+    Obstacle.unless(
+        terms(root).noneMatch(term -> losesGuard(term, leaves)),
+        "a function or a division of their columns could go below a join that guards it");
     Map<Integer, Built> built = new HashMap<>();
     Ord.forEach(plans, (plan, leaf) -> built.put(leaf, new Built(plan, columns.get(leaf))));
     leaves.forEach(built::remove);
@@ -201,9 +203,7 @@ final class JoinTree {
     }
     Built whole = requireNonNull(build(root, built, new ArrayList<>()));
     return writer.select(
-        new Cover(whole.rel, whole.row, List.of(), Set.of()),
-        new Cover.View(List.of(), root.row),
-        top.getRowType());
+        new Cover(whole.rel, whole.row), new Cover.View(List.of(), root.row), top.getRowType());
   }
 
   /** Returns whether some leaves help to pick the rows of others, on which a function runs. */
@@ -224,6 +224,39 @@ final class JoinTree {
                 .filter(plan -> !leaves.contains(plan.i))
                 .flatMap(plan -> Plans.all(plan.e).stream())
                 .anyMatch(rel -> Plans.calls(rel).stream().anyMatch(JoinTree::isFunction)));
+  }
+
+  /** Returns whether a term reads only some leaves, which have so far met after a further join. */
+  private boolean losesGuard(Expr term, List<Integer> leaves) {
+    Set<Expr> nodes = Expr.postOrder(List.of(term));
+    if (!callsFunction(term) && nodes.stream().noneMatch(JoinTree::needsGuard)) {
+      return false;
+    }
+    List<Integer> read =
+        leaves(root).filter(leaf -> !Collections.disjoint(nodes, columns.get(leaf))).toList();
+    return !read.isEmpty()
+        && leaves.containsAll(read)
+        && !leaves(meeting(root, read)).allMatch(leaves::contains);
+  }
+
+  /** Other arithmetic fails only by overflow, against which no query has a guard. */
+  private static boolean needsGuard(Expr node) {
+    return node.kind().name().matches(".*DIVIDE|MOD")
+        || (node.kind() == SqlKind.CAST && SqlTypeUtil.isCharacter(node.operands().get(0).type()));
+  }
+
+  private static Node meeting(Node node, List<Integer> leaves) {
+    return node.inputs.stream()
+        .filter(input -> leaves(input).toList().containsAll(leaves))
+        .findFirst()
+        .map(input -> meeting(input, leaves))
+        .orElse(node);
+  }
+
+  private static Stream<Integer> leaves(Node node) {
+    return node.inputs.isEmpty()
+        ? Stream.of(node.leaf)
+        : node.inputs.stream().flatMap(JoinTree::leaves);
   }
 
   private static Stream<Expr> terms(Node node) {
@@ -265,7 +298,7 @@ final class JoinTree {
     if (first == null || (inputs.size() == 1 && ready.isEmpty())) {
       return first;
     }
-    RexNode condition = RexUtil.composeConjunction(writer.rex(), RexWriter.over(row).write(ready));
+    RexNode condition = writer.condition(row, ready);
     return new Built(
         inputs.size() == 2
             ? Joins.inner(first.rel, inputs.get(1).rel, condition)

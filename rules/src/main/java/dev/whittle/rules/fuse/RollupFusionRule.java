@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because each firing removes a scan.
  */
-public final class RollupFusionRule extends FusionRule {
+public final class RollupFusionRule extends ArmsRule {
   /** GROUPING numbers the sets in the bits of an integer. */
   private static final int MAX_KEYS = 30;
 
@@ -49,30 +49,12 @@ public final class RollupFusionRule extends FusionRule {
   }
 
   @Override
-  List<RelNode> parts(RelNode rel) {
-    return Arms.of(rel);
+  @Nullable Object outline(RelNode arm) {
+    return Twins.aggregate(arm) == null ? null : Twins.outline(arm);
   }
 
   @Override
-  @Nullable RelNode fuse(Place place) {
-    Fusion fusion = fusion(place);
-    List<RelNode> arms = place.parts();
-    List<Integer> twins =
-        Twins.find(
-            arms,
-            arm -> Twins.aggregate(arm) == null ? null : Twins.outline(arm),
-            (first, second) -> {
-              rollUp(place, fusion, List.of(arms.get(first), arms.get(second)));
-              return first;
-            },
-            obstacle -> decline(place.rel(), obstacle));
-    return twins.isEmpty()
-        ? null
-        : Arms.replace(place, twins, rollUp(place, fusion, twins.stream().map(arms::get).toList()));
-  }
-
-  private RelNode rollUp(Place place, Fusion fusion, List<RelNode> arms) {
-    Obstacle.unless(!place.mayStop(), "a LIMIT may need only the first arm");
+  RelNode merge(Place place, Fusion fusion, List<RelNode> arms) {
     arms.forEach(Fusion::checkMovable);
     Writer writer = fusion.writer;
     List<Aggregate> aggregates =
@@ -106,8 +88,8 @@ public final class RollupFusionRule extends FusionRule {
     calls.add(Call.of(SqlStdOperatorTable.GROUPING, keys, keys.get(0).type()));
 
     Cover groups =
-        fusion.whole(
-            fusion.grouping.write(rows, keys, ImmutableBitSet.ORDERING.sortedCopy(sets), calls), 0);
+        writer.whole(
+            fusion.grouping.write(rows, keys, ImmutableBitSet.ORDERING.sortedCopy(sets), calls));
     List<View> views = new ArrayList<>();
     for (int i = 0; i < arms.size(); i++) {
       int absent = 0;
@@ -121,19 +103,13 @@ public final class RollupFusionRule extends FusionRule {
                       .map(call -> keys.size() + identities.indexOf(call.identity())))
               .map(groups.inputs()::get)
               .toList();
-      Expr isOwn =
-          writer.call(
-              SqlStdOperatorTable.EQUALS, Util.last(groups.inputs()), writer.literal(absent));
+      Expr isOwn = writer.isNumber(Util.last(groups.inputs()), absent);
       views.add(
           new View(List.of(isOwn), writer.cast(row, aggregates.get(i).getRowType()))
               .under(arms.get(i), fusion.graph));
     }
-    Set<Expr> known =
-        Set.copyOf(writer.anyOf(views.stream().map(view -> view.filter().subList(0, 1))));
     return Arms.pick(
-        writer.narrow(new Cover(groups.rel(), groups.inputs(), views, known)),
-        place.rel().getRowType(),
-        writer);
+        writer.narrow(writer.partitioned(groups, views)), place.rel().getRowType(), writer);
   }
 
   /** Rule configuration. */

@@ -1,14 +1,12 @@
 package dev.whittle.rules.fuse;
 
 import dev.whittle.rex.Expr;
-import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.fuse.Cover.View;
 import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.program.RuleConfig;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -18,8 +16,6 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -49,42 +45,21 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because each firing removes a scan.
  */
-public final class UnionFactorRule extends FusionRule {
+public final class UnionFactorRule extends ArmsRule {
   private UnionFactorRule(RuleConfig<UnionFactorRule> config) {
     super(config);
   }
 
   @Override
-  List<RelNode> parts(RelNode rel) {
-    return Arms.of(rel);
+  RelNode merge(Place place, Fusion fusion, List<RelNode> arms) {
+    return factor(arms, place.rel().getRowType(), fusion);
   }
 
   @Override
-  @Nullable RelNode fuse(Place place) {
-    List<RelNode> arms = place.parts();
-    Fusion fusion = fusion(place);
-    List<Integer> twins =
-        Twins.find(
-            arms,
-            UnionFactorRule::factorOutline,
-            (first, second) -> {
-              Obstacle.unless(!place.mayStop(), "a LIMIT may need only the first arm");
-              factor(List.of(arms.get(first), arms.get(second)), place.rel().getRowType(), fusion);
-              return first;
-            },
-            obstacle -> decline(place.rel(), obstacle));
-    return twins.isEmpty()
-        ? null
-        : Arms.replace(
-            place,
-            twins,
-            factor(twins.stream().map(arms::get).toList(), place.rel().getRowType(), fusion));
-  }
-
-  private static @Nullable Object factorOutline(RelNode arm) {
+  @Nullable Object outline(RelNode arm) {
     Aggregate aggregate = Twins.aggregate(arm);
     if (aggregate != null) {
-      Object below = aggregate.getGroupCount() == 0 ? null : factorOutline(aggregate.getInput());
+      Object below = aggregate.getGroupCount() == 0 ? null : outline(aggregate.getInput());
       return below == null ? null : List.of(below);
     }
     return Twins.core(arm) instanceof LogicalJoin join
@@ -106,13 +81,13 @@ public final class UnionFactorRule extends FusionRule {
   }
 
   private static RelNode joinOnce(List<RelNode> arms, RelDataType row, Fusion fusion) {
-    Cover right = fusion.whole(Twins.core(arms.get(0)).getInput(1), 0);
+    Cover right = fusion.writer.whole(Twins.core(arms.get(0)).getInput(1));
     Template template = new Template(fusion, right.inputs());
     int terms = 0;
     for (RelNode arm : arms) {
       Join join = (Join) Twins.core(arm);
       Obstacle.unless(join.getRight().deepEquals(right.rel()), "the arms join different tables");
-      Cover left = fusion.whole(join.getLeft(), 0);
+      Cover left = fusion.writer.whole(join.getLeft());
       List<Expr> pair = Expr.concat(left.inputs(), right.inputs());
       List<Expr> condition = fusion.graph.read(RelOptUtil.conjunctions(join.getCondition()), pair);
       terms = condition.size();
@@ -121,11 +96,9 @@ public final class UnionFactorRule extends FusionRule {
     Cover left = template.union();
     List<Expr> pair = Expr.concat(left.inputs(), right.inputs());
     View view = left.views().get(0);
-    RexNode condition =
-        RexUtil.composeConjunction(
-            fusion.writer.rex(), RexWriter.over(pair).write(view.filter().subList(0, terms)));
+    RexNode condition = fusion.writer.condition(pair, view.filter().subList(0, terms));
     return fusion.writer.select(
-        new Cover(Joins.inner(left.rel(), right.rel(), condition), pair, List.of(), Set.of()),
+        new Cover(Joins.inner(left.rel(), right.rel(), condition), pair),
         new View(Util.skip(view.filter(), terms), view.columns()),
         row);
   }
@@ -133,7 +106,7 @@ public final class UnionFactorRule extends FusionRule {
   private static RelNode groupOnce(List<RelNode> arms, RelDataType row, Fusion fusion) {
     Writer writer = fusion.writer;
     Aggregate first = (Aggregate) Twins.core(arms.get(0));
-    Cover groups = fusion.whole(first, 0);
+    Cover groups = fusion.writer.whole(first);
     List<View> views = new ArrayList<>();
     List<RelNode> inputs = new ArrayList<>();
     for (RelNode arm : arms) {
@@ -145,7 +118,7 @@ public final class UnionFactorRule extends FusionRule {
                   own.getInput().getRowType(), first.getInput().getRowType(), false),
           "the arms have different aggregates");
       views.add(new View(List.of(), groups.inputs()).under(arm, fusion.graph));
-      Cover input = fusion.whole(own.getInput(), 0);
+      Cover input = fusion.writer.whole(own.getInput());
       inputs.add(
           writer.select(
               input.rel(),
@@ -164,14 +137,12 @@ public final class UnionFactorRule extends FusionRule {
         (view, i) ->
             numbered.add(
                 new View(
-                    Expr.concat(
-                        List.of(writer.call(SqlStdOperatorTable.EQUALS, number, writer.literal(i))),
-                        view.filter()),
+                    Expr.concat(List.of(writer.isNumber(number, i)), view.filter()),
                     view.columns())));
-    Set<Expr> known =
-        Set.copyOf(writer.anyOf(numbered.stream().map(view -> view.filter().subList(0, 1))));
+
     RelNode grouped = first.copy(first.getTraitSet(), all, keys, null, first.getAggCallList());
-    return Arms.pick(writer.narrow(new Cover(grouped, columns, numbered, known)), row, writer);
+    return Arms.pick(
+        writer.narrow(writer.partitioned(new Cover(grouped, columns), numbered)), row, writer);
   }
 
   /** Rule configuration. */

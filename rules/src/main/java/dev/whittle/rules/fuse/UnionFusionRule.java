@@ -11,13 +11,9 @@ import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexSimplify;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -44,17 +40,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It ends because each firing removes a scan.
  */
-public final class UnionFusionRule extends FusionRule {
-  /** Each pair of arms is tested for a row in common. */
-  private static final int MAX_DISJOINT_ARMS = 16;
+public final class UnionFusionRule extends ArmsRule {
 
   private UnionFusionRule(RuleConfig<UnionFusionRule> config) {
     super(config);
   }
 
   @Override
-  List<RelNode> parts(RelNode rel) {
-    return Arms.of(rel);
+  Object outline(RelNode arm) {
+    return Twins.outline(arm);
   }
 
   @Override
@@ -66,38 +60,25 @@ public final class UnionFusionRule extends FusionRule {
             .filter(
                 arm -> {
                   Cover alone = fusion.opened(arms.get(arm));
-                  return isFalse(alone, alone.views().get(0).filter(), fusion.writer)
+                  return fusion.writer.isFalse(alone, alone.views().get(0).filter())
                       && !Plans.scans(alone.rel()).isEmpty();
                 })
             .boxed()
             .toList();
-    if (!empty.isEmpty() && empty.size() < arms.size()) {
-      return Arms.replace(place, empty, null);
-    }
-    List<Integer> twins =
-        Twins.find(
-            arms,
-            Twins::outline,
-            (first, second) -> {
-              onePass(place, fusion, List.of(arms.get(first), arms.get(second)));
-              return first;
-            },
-            obstacle -> decline(place.rel(), obstacle));
-    return twins.isEmpty()
-        ? null
-        : Arms.replace(
-            place, twins, onePass(place, fusion, twins.stream().map(arms::get).toList()));
+    return !empty.isEmpty() && empty.size() < arms.size()
+        ? Arms.replace(place, empty, null)
+        : super.fuse(place);
   }
 
-  private RelNode onePass(Place place, Fusion fusion, List<RelNode> arms) {
-    Obstacle.unless(!place.mayStop(), "a LIMIT may need only the first arm");
+  @Override
+  RelNode merge(Place place, Fusion fusion, List<RelNode> arms) {
     Writer writer = fusion.writer;
     Cover cover = writer.narrow(fusion.of(arms));
     RelDataType row = place.rel().getRowType();
     boolean isOneRow =
         !((Union) place.rel()).all
             && cover.views().stream().map(View::columns).distinct().count() == 1;
-    if (isOneRow || areDisjoint(cover, writer)) {
+    if (isOneRow || writer.areDisjoint(cover, cover.views().stream().map(View::filter).toList())) {
       return Arms.pick(cover, row, writer);
     }
     Obstacle.unless(
@@ -117,32 +98,8 @@ public final class UnionFusionRule extends FusionRule {
     }
     List<String> names = new ArrayList<>(row.getFieldNames());
     names.add("$if");
-    Cover expand = fusion.whole(LogicalExpand.create(cover.rel(), branches, names), 0);
+    Cover expand = fusion.writer.whole(LogicalExpand.create(cover.rel(), branches, names));
     return writer.select(expand, new View(List.of(), expand.inputs()), row);
-  }
-
-  private static boolean areDisjoint(Cover cover, Writer writer) {
-    List<View> views = cover.views();
-    return views.size() <= MAX_DISJOINT_ARMS
-        && IntStream.range(0, views.size())
-            .allMatch(
-                i ->
-                    views.stream()
-                        .limit(i)
-                        .allMatch(
-                            other ->
-                                isFalse(
-                                    cover,
-                                    Expr.concat(views.get(i).filter(), other.filter()),
-                                    writer)));
-  }
-
-  private static boolean isFalse(Cover cover, List<Expr> terms, Writer writer) {
-    List<RexNode> safe =
-        RexWriter.over(cover.inputs()).write(terms.stream().filter(Expr::cannotFail).toList());
-    return new RexSimplify(writer.rex(), RelOptPredicateList.EMPTY, RexUtil.EXECUTOR)
-        .simplifyUnknownAsFalse(RexUtil.composeConjunction(writer.rex(), safe))
-        .isAlwaysFalse();
   }
 
   /** Rule configuration. */

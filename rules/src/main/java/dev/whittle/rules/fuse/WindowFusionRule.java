@@ -149,14 +149,13 @@ public final class WindowFusionRule extends FusionRule {
       int width = own.getInput().getRowType().getFieldCount();
       ImmutableBitSet totals = ImmutableBitSet.range(width, input.getRowType().getFieldCount());
       Cover cover =
-          fusion.whole(
+          fusion.writer.whole(
               own.copy(
                   own.getTraitSet(),
                   input,
                   own.getGroupSet().union(totals),
                   null,
-                  own.getAggCallList()),
-              0);
+                  own.getAggCallList()));
       List<Expr> row = new ArrayList<>(cover.inputs());
       List<Expr> keys =
           row.subList(own.getGroupCount(), own.getGroupCount() + totals.cardinality());
@@ -294,8 +293,11 @@ public final class WindowFusionRule extends FusionRule {
         boolean areParts) {
       Writer writer = fusion.writer;
       View own = cover.views().get(0);
-      List<Expr> mask = cover.views().get(1).filter();
-      Windows windows = new Windows(writer, cover, partition, mask);
+      // The join would drop a partition that has no total, so it need not enter the window.
+      List<Expr> mask = new ArrayList<>(cover.views().get(1).filter());
+      List<Expr> onKeys = mask.stream().filter(term -> term.readsOnly(partition)).toList();
+      mask.removeAll(onKeys);
+      Windows windows = new Windows(writer, writer.where(cover, onKeys), partition, mask);
       List<Expr> row = new ArrayList<>(partition);
       for (List<Call> measure : measures) {
         List<Expr> results =

@@ -3,10 +3,12 @@ package dev.whittle.rules.fuse;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimap;
+import com.google.common.collect.Sets;
 import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Mutation;
+import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.fuse.Cover.View;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.reuse.Layer;
@@ -22,6 +24,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.linq4j.Ord;
+import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.TableScan;
@@ -29,6 +32,9 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexSimplify;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -38,6 +44,9 @@ import org.apache.calcite.util.Util;
 record Writer(ExprGraph graph, RexBuilder rex) {
   /** A column that is inlined stands at each of its uses, so views can grow very large as trees. */
   private static final double MAX_TREE_SIZE = 10_000;
+
+  /** Each pair of filters is tested for a row in common. */
+  private static final int MAX_DISJOINT = 16;
 
   ExprBuilder builder() {
     return new ExprBuilder(graph, rex);
@@ -60,6 +69,10 @@ record Writer(ExprGraph graph, RexBuilder rex) {
         all);
   }
 
+  Expr isNumber(Expr value, int number) {
+    return call(SqlStdOperatorTable.EQUALS, value, literal(number));
+  }
+
   Expr cast(Expr value, RelDataType type) {
     return builder().cast(value, type);
   }
@@ -70,7 +83,7 @@ record Writer(ExprGraph graph, RexBuilder rex) {
 
   /** Returns a value where some terms hold, and otherwise NULL. */
   Expr when(List<Expr> terms, Expr value) {
-    RelDataType nullable = rex.getTypeFactory().createTypeWithNullability(value.type(), true);
+    RelDataType nullable = builder().nullOf(value.type()).type();
     return terms.isEmpty()
         ? value
         : builder()
@@ -83,7 +96,71 @@ record Writer(ExprGraph graph, RexBuilder rex) {
     List<List<Expr>> distinct = filters.distinct().toList();
     return distinct.contains(List.of())
         ? List.of()
-        : builder().or(distinct.stream().map(builder()::and).toList()).conjuncts();
+        : Ranges.joined(builder().or(distinct.stream().map(builder()::and).toList()), this)
+            .conjuncts();
+  }
+
+  RexNode condition(List<Expr> inputs, List<Expr> terms) {
+    return RexUtil.composeConjunction(rex, RexWriter.over(inputs).write(terms));
+  }
+
+  RexNode simplified(List<Expr> inputs, List<Expr> terms) {
+    return new RexSimplify(rex, RelOptPredicateList.EMPTY, RexUtil.EXECUTOR)
+        .simplifyUnknownAsFalse(condition(inputs, terms));
+  }
+
+  boolean isFalse(Cover cover, List<Expr> terms) {
+    return simplified(cover.inputs(), terms.stream().filter(Expr::cannotFail).toList())
+        .isAlwaysFalse();
+  }
+
+  /** Returns whether it is sure that no row passes two of some filters. */
+  boolean areDisjoint(Cover cover, List<List<Expr>> filters) {
+    return filters.size() <= MAX_DISJOINT
+        && Ord.zip(filters).stream()
+            .allMatch(
+                one ->
+                    filters.stream()
+                        .limit(one.i)
+                        .allMatch(other -> isFalse(cover, Expr.concat(one.e, other))));
+  }
+
+  /** Returns the cover of a plan that is not fused with another. It has no views yet. */
+  Cover whole(RelNode rel) {
+    return new Cover(rel, graph.columns(rel.getRowType()));
+  }
+
+  /** Gives a cover some views, of which each row passes the first term of one. */
+  Cover partitioned(Cover cover, List<View> views) {
+    return new Cover(
+        cover.rel(),
+        cover.inputs(),
+        views,
+        Set.copyOf(anyOf(views.stream().map(view -> view.filter().subList(0, 1)))));
+  }
+
+  /** Keeps the rows of a cover that pass some terms. */
+  Cover where(Cover cover, List<Expr> terms) {
+    List<Expr> fresh =
+        terms.stream().filter(term -> !cover.known().contains(term)).distinct().toList();
+    return new Cover(
+        select(cover.rel(), cover.inputs(), fresh, cover.inputs()),
+        cover.inputs(),
+        cover.views(),
+        Sets.union(cover.known(), Set.copyOf(fresh)));
+  }
+
+  /** Adds a column for each key of a map. From then on the key's value stands for it. */
+  Cover withColumns(Cover cover, Map<Expr, Expr> columns) {
+    return new Cover(
+        select(
+            cover.rel(),
+            cover.inputs(),
+            List.of(),
+            Expr.concat(cover.inputs(), List.copyOf(columns.keySet()))),
+        Expr.concat(cover.inputs(), List.copyOf(columns.values())),
+        cover.views(),
+        cover.known());
   }
 
   /** Returns some terms as one, in which those that can fail run only if the others hold. */
@@ -145,6 +222,15 @@ record Writer(ExprGraph graph, RexBuilder rex) {
 
   /** Drops the rows that no view has. The views are left with only such terms as cannot fail. */
   Cover narrow(Cover cover) {
+    return narrow(cover, /* isExact= */ true);
+  }
+
+  /** As {@link #narrow}, but drops only the rows that all views or the table itself can tell. */
+  Cover prune(Cover cover) {
+    return narrow(cover, /* isExact= */ false);
+  }
+
+  private Cover narrow(Cover cover, boolean isExact) {
     List<Expr> common = common(cover.views());
     List<List<Expr>> own =
         cover.views().stream()
@@ -158,11 +244,11 @@ record Writer(ExprGraph graph, RexBuilder rex) {
             .toList();
     List<List<Expr>> safe =
         own.stream().map(terms -> terms.stream().filter(Expr::cannotFail).toList()).toList();
-    Set<Expr> terms = new LinkedHashSet<>(common);
+    List<Expr> terms = new ArrayList<>(common);
     if (cover.rel() instanceof TableScan scan) {
       terms.addAll(ScanCosts.prunableTerms(scan, cover.inputs(), safe, this));
     }
-    terms.addAll(anyOf(safe.stream()));
+
     Map<Expr, Expr> flags = new LinkedHashMap<>();
     List<List<Expr>> tests = new ArrayList<>();
     List<View> views = new ArrayList<>();
@@ -184,18 +270,13 @@ record Writer(ExprGraph graph, RexBuilder rex) {
       }
       views.add(new View(filter, cover.views().get(i).columns()));
     }
-    terms.addAll(anyOf(tests.stream()));
-    terms.removeAll(cover.known());
-    RelNode rel =
-        select(
-            cover.rel(),
-            cover.inputs(),
-            List.copyOf(terms),
-            Expr.concat(cover.inputs(), List.copyOf(flags.keySet())));
-    terms.addAll(cover.known());
-    terms.addAll(anyOf(views.stream().map(View::filter)));
+    if (isExact) {
+      terms.addAll(Expr.concat(anyOf(safe.stream()), anyOf(tests.stream())));
+    }
+    Cover rows = withColumns(where(cover, terms), flags);
+    List<Expr> passed = isExact ? anyOf(views.stream().map(View::filter)) : List.of();
     return new Cover(
-        rel, Expr.concat(cover.inputs(), List.copyOf(flags.values())), views, Set.copyOf(terms));
+        rows.rel(), rows.inputs(), views, Sets.union(rows.known(), Set.copyOf(passed)));
   }
 
   private static boolean readsOnlyKeys(Expr term, Cover cover) {

@@ -1,8 +1,11 @@
 package dev.whittle.rex;
 
+import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
@@ -12,7 +15,15 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 final class Costs {
   private static final double COSTLY = 100;
 
+  private static final double TEXT_PASS = 20;
   private static final int MAX_HELD_LENGTH = 256;
+
+  private static final Set<SqlOperator> TEXT_PASSES =
+      Set.of(
+          SqlStdOperatorTable.LOWER,
+          SqlStdOperatorTable.UPPER,
+          SqlStdOperatorTable.CHAR_LENGTH,
+          SqlStdOperatorTable.CHARACTER_LENGTH);
 
   private Costs() {}
 
@@ -21,6 +32,11 @@ final class Costs {
         ? type.getPrecision() != RelDataType.PRECISION_NOT_SPECIFIED
             && type.getPrecision() <= MAX_HELD_LENGTH
         : isPrimitive(type) || SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isInterval(type);
+  }
+
+  /** Returns whether a call goes through a text once, and never fails. */
+  static boolean isTextPass(RexCall call) {
+    return TEXT_PASSES.contains(call.getOperator());
   }
 
   static double of(RexCall call) {
@@ -36,7 +52,7 @@ final class Costs {
       case "PLUS", "MINUS", "TIMES", "PLUS_PREFIX", "MINUS_PREFIX" -> onNumbers(call, 1);
       case "DIVIDE", "MOD" -> onNumbers(call, 4);
       case "CAST" -> keepsValue(call) ? 1 : onNumbers(call, 1);
-      default -> COSTLY;
+      default -> isTextPass(call) ? TEXT_PASS : COSTLY;
     };
   }
 

@@ -18,6 +18,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apiguardian.api.API;
@@ -234,13 +236,23 @@ public final class ReusePolicy {
                 node.isHarmlessStep()
                     || (node.isStable()
                         && node.template() instanceof RexCall call
-                        && named.containsKey(name(call.getOperator()))));
+                        && (Costs.isTextPass(call)
+                            || named.containsKey(name(call.getOperator())))));
   }
 
   /** Returns whether one call, without its operands, is worth sharing. */
   @API(status = API.Status.INTERNAL)
   public boolean isCostly(RexCall call) {
     return cost(call) >= WORTH_SHARING;
+  }
+
+  /** As {@link #isCostly(RexCall)}, but for arithmetic and casts. */
+  @API(status = API.Status.INTERNAL)
+  public boolean isCostlyFunction(RexCall call) {
+    return call.getOperator() instanceof SqlFunction
+        && !call.isA(SqlKind.CAST)
+        && !(call instanceof RexOver)
+        && isCostly(call);
   }
 
   /** Returns whether {@code expr} is worth sharing when the {@code free} nodes cost nothing. */

@@ -21,6 +21,8 @@ import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +88,7 @@ public final class CheapTestsFirstRule extends WhittleRule {
     if (result != null) {
       fire(
           call,
-          result,
+          result.deepEquals(top) ? result.accept(Reordered.MARKER) : result,
           () -> "cheap tests run first, and spare the costly ones the rows that they decide");
     } else if (order.isBlocked()) {
       decline(top, () -> "a cheap test may fail, or a non-deterministic call stands before it");
@@ -158,6 +160,24 @@ public final class CheapTestsFirstRule extends WhittleRule {
 
   private boolean isCostly(RexCall call) {
     return policy().isCostly(call);
+  }
+
+  /**
+   * To Calcite {@code a AND b} equals {@code b AND a}, so Hep would keep the operator that it has.
+   * A call of another class equals neither, and its copies are plain calls again.
+   */
+  private static final class Reordered extends RexCall {
+    static final RexShuttle MARKER =
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            return new Reordered(call);
+          }
+        };
+
+    Reordered(RexCall call) {
+      super(call.getType(), call.getOperator(), call.getOperands());
+    }
   }
 
   /** Rule configuration. */

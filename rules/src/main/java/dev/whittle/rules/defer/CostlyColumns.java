@@ -10,9 +10,6 @@ import java.util.stream.Collectors;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.sql.SqlFunction;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -27,16 +24,9 @@ final class CostlyColumns {
             node ->
                 !node.isConstant()
                     && node.template() instanceof RexCall call
-                    && isFunction(call, policy))
+                    && policy.isCostlyFunction(call))
         .map(node -> ((RexCall) node.template()).getOperator())
         .collect(Collectors.toSet());
-  }
-
-  static boolean isFunction(RexCall call, ReusePolicy policy) {
-    return call.getOperator() instanceof SqlFunction
-        && !call.isA(SqlKind.CAST)
-        && !(call instanceof RexOver)
-        && policy.isCostly(call);
   }
 
   /** A quick test of whether a plan has any such column. */
@@ -46,7 +36,7 @@ final class CostlyColumns {
         rel ->
             !(rel instanceof Filter)
                 && Layer.isLayer(rel)
-                && Plans.calls(rel).stream().anyMatch(call -> isFunction(call, policy)));
+                && Plans.calls(rel).stream().anyMatch(policy::isCostlyFunction));
   }
 
   /**

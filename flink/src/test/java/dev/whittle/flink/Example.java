@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public final class Example {
   private static final Workloads WORKLOADS = new Workloads(Workloads.ROWS);
 
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 5;
 
   private Example() {}
 
@@ -37,10 +37,7 @@ public final class Example {
         printState("Top-N", Workloads.TOP_N, "Rank");
         printState("deduplication", Workloads.DEDUPLICATION, "Deduplicate");
       }
-      printCalc(mode, "nine JSON paths of 100,000 texts", Workloads::createLogs, Workloads.JSON);
-      printCalc(mode, "a costly test before a 1% filter", Workloads::createLogs, Workloads.RARE);
-      printCalc(mode, "Nexmark's q21 on 400,000 bids", Workloads::createBids, Workloads.CHANNELS);
-      printCalc(mode, "Nexmark's q22", Workloads::createBids, Workloads.DIRECTORIES);
+
       runWarm(mode, Workloads.LONG_MATCH)
           .print("one long match: ms in the operator", job -> job.busyMillis("Match"))
           .print("one long match: ms for the job", Job::millis);
@@ -49,18 +46,37 @@ public final class Example {
           .print("guarded aggregate: ms in the operator", job -> job.busyMillis("Match"))
           .print("guarded aggregate: ms for the job", Job::millis);
     }
+    printCalcs();
     System.exit(0);
   }
 
-  /** The Calc has a task of its own, whose time includes the network on both sides. */
-  private static void printCalc(Mode mode, String what, Consumer<Session> table, String query) {
-    Consumer<Session> alone =
-        session -> session.with(table).set("pipeline.operator-chaining.enabled", false);
-    List<Jobs> rounds = Stream.generate(() -> run(mode, query, alone)).limit(ROUNDS).toList();
+  static void printCalcs() {
+    System.out.println("streaming, default options");
+    printCalc("nine JSON paths of 50,000 texts", Workloads::createLogs, Workloads.JSON);
+    printCalc("a costly test before a 1% filter", Workloads::createLogs, Workloads.RARE);
+    printCalc("Nexmark's q21 on 200,000 bids", Workloads::createBids, Workloads.CHANNELS);
+    printCalc("Nexmark's q22", Workloads::createBids, Workloads.DIRECTORIES);
+  }
+
+  /** The Calc is chained to its source and its sink, and hands its records on without a copy. */
+  private static void printCalc(String what, Consumer<Session> table, String query) {
+    Consumer<Session> chained =
+        session ->
+            session
+                .with(table)
+                .set("pipeline.object-reuse", true)
+                .set("table.exec.resource.default-parallelism", 1);
+    Session stock = Session.stock(Mode.STREAMING).with(chained);
+    Session whittle = Session.module(Mode.STREAMING).with(chained);
+    Jobs.check(stock.run(query), whittle.run(query));
+    List<Jobs> rounds =
+        Stream.generate(() -> new Jobs(stock.drain(query), whittle.drain(query)))
+            .limit(ROUNDS)
+            .toList();
     print(
         what + ": ms in the Calc",
-        rounds.stream().mapToDouble(jobs -> jobs.stock.busyMillis("Calc")).min().orElseThrow(),
-        rounds.stream().mapToDouble(jobs -> jobs.whittle.busyMillis("Calc")).min().orElseThrow());
+        rounds.stream().mapToDouble(jobs -> jobs.stock.chainMillis()).min().orElseThrow(),
+        rounds.stream().mapToDouble(jobs -> jobs.whittle.chainMillis()).min().orElseThrow());
   }
 
   /** A round on fewer rows gives the JIT its time. */
@@ -83,10 +99,8 @@ public final class Example {
             .with(WORKLOADS::create)
             .with(setUp)
             .run(query);
-    if (!stock.rows().equals(whittle.rows())) {
-      throw new AssertionError("The results differ for " + query);
-    }
-    return new Jobs(stock, whittle);
+
+    return Jobs.check(stock, whittle);
   }
 
   private static void print(String what, double stock, double whittle) {
@@ -94,6 +108,13 @@ public final class Example {
   }
 
   private record Jobs(Job stock, Job whittle) {
+    static Jobs check(Job stock, Job whittle) {
+      if (!stock.rows().equals(whittle.rows())) {
+        throw new AssertionError("The results differ");
+      }
+      return new Jobs(stock, whittle);
+    }
+
     Jobs print(String what, ToDoubleFunction<Job> figure) {
       Example.print(what, figure.applyAsDouble(stock), figure.applyAsDouble(whittle));
       return this;

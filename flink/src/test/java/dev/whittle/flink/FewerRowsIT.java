@@ -106,7 +106,10 @@ class FewerRowsIT {
         "SELECT * FROM (SELECT b, SUM(a) FROM t WHERE a < 2 GROUP BY b) x LEFT JOIN (SELECT b, COUNT(*) FROM t WHERE a > 99 GROUP BY b) y ON x.b = y.b",
         "SELECT a FROM t WHERE c = 1 UNION ALL SELECT b FROM t WHERE c = 2",
         "SELECT b, c, SUM(a) FROM t GROUP BY b, c UNION ALL SELECT b, CAST(NULL AS INT), SUM(a) FROM t GROUP BY b",
-        "SELECT c, SUM(a) FROM t GROUP BY c HAVING SUM(a) * 5 > (SELECT SUM(a) FROM t)"
+        "SELECT c, SUM(a) FROM t GROUP BY c HAVING SUM(a) * 5 > (SELECT SUM(a) FROM t)",
+        "SELECT (SELECT SUM(b) FROM t WHERE a <= 20), (SELECT SUM(b) FROM t WHERE a BETWEEN 21 AND 40), (SELECT SUM(b) FROM t WHERE a > 100) FROM n",
+        "WITH w AS (SELECT 1 AS arm, c, b, SUM(a) AS s FROM t GROUP BY c, b UNION ALL SELECT 2, id, 0, COUNT(*) FROM n GROUP BY id)"
+            + " SELECT x.s, y.s FROM w x JOIN w y ON x.c = y.c WHERE x.arm = 1 AND y.arm = 1 AND x.b = 0 AND y.b = 1"
       })
   void inBatchTwinsTakeOneScan(String query) {
     List<String> plan = Comparison.ofModule(BATCH, FewerRowsIT::tables, query).plan();

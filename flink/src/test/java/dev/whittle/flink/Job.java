@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.JobClient;
@@ -18,13 +19,18 @@ import org.apache.flink.table.api.Executable;
 
 /** A job on the {@link Cluster}, and what Flink measured of it. One runs at a time. */
 final class Job {
+  /** The time that sources wait for the records they emit. The first half is for the JIT. */
+  static final LongAdder CHAIN_NANOS = new LongAdder();
+
   private final JobClient client;
   private List<String> rows;
   private long calls;
   private long millis;
+  private long chainNanos;
 
   Job(Executable insert) {
     Functions.CALLS.set(0);
+    CHAIN_NANOS.reset();
     MemorySink.takeRows();
     client = insert.execute().getJobClient().orElseThrow();
   }
@@ -33,6 +39,7 @@ final class Job {
     millis = client.getJobExecutionResult().orTimeout(3, TimeUnit.MINUTES).join().getNetRuntime();
     rows = MemorySink.takeRows();
     calls = Functions.CALLS.get();
+    chainNanos = CHAIN_NANOS.sum();
     return this;
   }
 
@@ -46,6 +53,11 @@ final class Job {
 
   long millis() {
     return millis;
+  }
+
+  /** Returns the time that the operators chained to the source take for half of the records. */
+  double chainMillis() {
+    return chainNanos / 1e6;
   }
 
   long bytesInto(String operator) {

@@ -150,7 +150,10 @@ class MemorySource implements ScanTableSource, SupportsProjectionPushDown {
         synchronized (out.getCheckpointLock()) {
           Row row = feed.rows.get(next++);
           if (Math.floorMod(Objects.hashCode(row.getField(0)), tasks) == task) {
-            out.collect(convert(row, paths, converter));
+            RowData record = convert(row, paths, converter);
+            long start = System.nanoTime();
+            out.collect(record);
+            Job.CHAIN_NANOS.add(next > feed.rows.size() / 2 ? System.nanoTime() - start : 0);
           }
         }
         feed.reach(next, cancelled);

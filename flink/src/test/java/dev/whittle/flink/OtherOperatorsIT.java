@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.slf4j.event.Level;
 import org.slf4j.helpers.MessageFormatter;
 import org.slf4j.impl.StaticLoggerBinder;
 
@@ -123,10 +124,33 @@ class OtherOperatorsIT {
             .rows());
   }
 
+  @Test
+  void theDebugLogSaysWhyARuleDeclined() {
+    Session session = Session.module(STREAMING).with(OtherOperatorsIT::tables);
+    String log =
+        logged(
+            Level.DEBUG,
+            () -> session.plan("SELECT id FROM logs WHERE echo(doc) > '' AND 10 / k > 1"));
+    assertTrue(log.contains("CheapTestsFirstRule: a cheap test may fail"), log);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void eachTermOfAFilterFindsItsColumns(Mode mode) {
+    compare(
+        mode,
+        "SELECT id, doc, ship.city FROM logs WHERE NULLIF(k, 3) < 5 AND (id > 90 OR ship.note = 'n') AND echo(doc) LIKE '%1%' AND four[2] = 2");
+  }
+
   private static String advice(Runnable planning) {
+    return logged(Level.WARN, planning);
+  }
+
+  private static String logged(Level level, Runnable planning) {
     StaticLoggerBinder.EVENTS.clear();
     planning.run();
     return StaticLoggerBinder.EVENTS.stream()
+        .filter(event -> event.getLevel() == level)
         .map(
             event ->
                 MessageFormatter.arrayFormat(event.getMessage(), event.getArgumentArray())

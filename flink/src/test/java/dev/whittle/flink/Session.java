@@ -90,6 +90,13 @@ final class Session {
     return start(query).await();
   }
 
+  /** Runs a query, and drops its rows. */
+  Job drain(String query) {
+    return new Job(
+            tables.sqlQuery(query).insertInto(TableDescriptor.forConnector("blackhole").build()))
+        .await();
+  }
+
   CompiledPlan compile(String query) {
     return insert(query).compilePlan();
   }

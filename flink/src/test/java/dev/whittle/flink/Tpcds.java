@@ -1,5 +1,8 @@
 package dev.whittle.flink;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.whittle.flink.Session.Mode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletionException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -15,6 +19,8 @@ import org.apache.flink.table.api.ValidationException;
 
 /** Times in batch the queries of TPC-DS that {@code TpcdsReport} has left in a folder. */
 public final class Tpcds {
+  private static final int ROUNDS = Integer.getInteger("rounds", 3);
+
   private Tpcds() {}
 
   public static void main(String[] args) throws IOException {
@@ -28,23 +34,11 @@ public final class Tpcds {
       Session whittle = tables(Session.module(Mode.BATCH), folder);
       try {
         if (scans(stock, query) > scans(whittle, query)) {
-          List<Job> jobs =
-              Stream.of(stock, whittle, whittle, stock).map(session -> session.run(query)).toList();
-          double before = Math.min(jobs.get(0).millis(), jobs.get(3).millis());
-          double ratio = Math.min(jobs.get(1).millis(), jobs.get(2).millis()) / before;
-          System.out.printf(
-              Locale.ROOT,
-              "| %s | %,.0f | %.2f%s |%n",
-              name,
-              before,
-              ratio,
-              jobs.get(0).rows().equals(jobs.get(1).rows()) ? "" : ", OTHER ROWS");
-          logs.add(Math.log(ratio));
+          logs.add(Math.log(duel(name, query, stock, whittle)));
         }
-      } catch (SqlParserException | ValidationException e) {
+      } catch (SqlParserException | ValidationException | CompletionException e) {
         System.out.printf(
-            "| %s | Flink refuses it: %.80s | |%n",
-            name, e.getMessage().lines().findFirst().orElse(""));
+            "| %s | Flink fails: %.80s | |%n", name, e.getMessage().lines().findFirst().orElse(""));
       }
     }
     System.out.printf(
@@ -53,6 +47,21 @@ public final class Tpcds {
         logs.size(),
         Math.exp(logs.stream().mapToDouble(log -> log).average().orElse(0)));
     System.exit(0);
+  }
+
+  /** The two take turns, and the fastest run of each counts. Only stock may fail. */
+  private static double duel(String name, String query, Session stock, Session whittle) {
+    long before = Long.MAX_VALUE;
+    long after = Long.MAX_VALUE;
+    for (int round = 0; round < ROUNDS; round++) {
+      Job own = stock.run(query);
+      Job lean = assertDoesNotThrow(() -> whittle.run(query), name);
+      assertEquals(own.rows(), lean.rows(), name);
+      before = Math.min(before, own.millis());
+      after = Math.min(after, lean.millis());
+    }
+    System.out.printf(Locale.ROOT, "| %s | %,d | %.2f |%n", name, before, (double) after / before);
+    return (double) after / before;
   }
 
   /** Flink's names have a case. */

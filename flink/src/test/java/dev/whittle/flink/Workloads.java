@@ -69,7 +69,7 @@ final class Workloads {
 
   /** One record in a hundred passes the cheap test. */
   static final String RARE =
-      "SELECT id FROM logs WHERE SHA2(SHA2(doc, 512), 512) > '8' AND JSON_VALUE(doc, '$.kind') = 'click' AND id < 1000";
+      "SELECT id FROM logs WHERE SHA2(SHA2(doc, 512), 512) > '8' AND JSON_VALUE(doc, '$.kind') = 'click' AND id < 10";
 
   static final String SPLIT_DISTINCT = "table.optimizer.distinct-agg.split.enabled";
 
@@ -191,9 +191,9 @@ final class Workloads {
             100_000,
             i ->
                 Row.of(
-                    i,
+                    i % 1_000,
                     IntStream.range(0, 28)
-                        .mapToObj(f -> "\"f%d\": \"value %d\"".formatted(f, i * f))
+                        .mapToObj(f -> "\"f" + f + "\": \"value " + i * f + "\"")
                         .collect(
                             Collectors.joining(
                                 ", ",

@@ -5,6 +5,7 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Siblings;
+import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.reuse.Layer;
 import dev.whittle.rules.walk.Plans;
 import java.util.HashMap;
@@ -14,10 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.runtime.Hook;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.planner.plan.nodes.calcite.WatermarkAssigner;
@@ -39,6 +42,16 @@ final class Advice {
   private record Statement(@Nullable Long startTime, Map<String, Set<String>> readers) {}
 
   private Advice() {}
+
+  /** Runs a phase, and logs at DEBUG what its rules save and why they decline. */
+  static RelNode traced(UnaryOperator<RelNode> phase, RelNode plan) {
+    try (Hook.Closeable listening =
+        LOG.isDebugEnabled()
+            ? Decisions.listen(decision -> LOG.debug("{}: {}", decision.rule(), decision.words()))
+            : Hook.Closeable.EMPTY) {
+      return phase.apply(plan);
+    }
+  }
 
   /** Names each costly call that several sinks or arms make on the same table. */
   static RelNode onRepeatedReads(RelNode plan) {

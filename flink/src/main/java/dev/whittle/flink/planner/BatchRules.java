@@ -15,8 +15,7 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Snapshot;
 import org.apache.calcite.rel.rules.CoreRules;
-import org.apache.calcite.sql.SqlFunction;
-import org.apache.calcite.sql.SqlKind;
+import org.apache.flink.table.planner.plan.rules.FlinkBatchRuleSets;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkFilterJoinRule;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkFilterProjectTransposeRule;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
@@ -28,13 +27,16 @@ final class BatchRules {
   /** Runs before filters go into sources, after which no two scans would look alike. */
   static RelNode readOnce(RelNode plan) {
     List<RelOptRule> pushFilters =
-        List.of(
-            FlinkFilterJoinRule.FILTER_INTO_JOIN,
-            FlinkFilterJoinRule.JOIN_CONDITION_PUSH,
-            CoreRules.FILTER_AGGREGATE_TRANSPOSE,
-            FlinkFilterProjectTransposeRule.INSTANCE,
-            CoreRules.FILTER_SET_OP_TRANSPOSE,
-            CoreRules.FILTER_MERGE);
+        new ArrayList<>(
+            List.of(
+                FlinkFilterJoinRule.FILTER_INTO_JOIN,
+                FlinkFilterJoinRule.JOIN_CONDITION_PUSH,
+                CoreRules.FILTER_AGGREGATE_TRANSPOSE,
+                FlinkFilterProjectTransposeRule.INSTANCE,
+                CoreRules.FILTER_SET_OP_TRANSPOSE,
+                CoreRules.FILTER_MERGE));
+    // A slice of a WITH table leaves the other arms of its union empty.
+    FlinkBatchRuleSets.PRUNE_EMPTY_RULES().forEach(pushFilters::add);
     RelNode fused =
         mayRewrite(plan)
             ? new Phases(FlinkPolicy.choice(plan)).runAfter(pushFilters, Phase.READ_ONCE, plan)
@@ -64,11 +66,7 @@ final class BatchRules {
     List<String> places = new ArrayList<>();
     for (RelNode rel : Plans.all(plan)) {
       Plans.calls(rel).stream()
-          .filter(
-              call ->
-                  call.getOperator() instanceof SqlFunction
-                      && !call.isA(SqlKind.CAST)
-                      && policy.isCostly(call))
+          .filter(policy::isCostlyFunction)
           .distinct()
           .forEach(
               call ->

@@ -94,7 +94,7 @@ record FlinkPhases(boolean isInstalled) {
                     || Stream.of(options)
                         .anyMatch(
                             option -> Boolean.TRUE.equals(context.getTableConfig().get(option))))
-            ? rewrite.apply(plan)
+            ? Advice.traced(rewrite, plan)
             : plan;
   }
 }

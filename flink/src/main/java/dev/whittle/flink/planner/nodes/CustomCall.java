@@ -5,6 +5,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexVisitor;
 import org.apache.flink.table.planner.codegen.ExprCodeGenerator;
 import org.apache.flink.table.planner.codegen.GeneratedExpression;
+import scala.Option;
 
 /**
  * A call that writes its own code. To every other visitor it is the call as Flink planned it, so
@@ -16,6 +17,15 @@ final class CustomCall extends RexCall {
   CustomCall(RexCall call, Function<ExprCodeGenerator, GeneratedExpression> code) {
     super(call.getType(), call.getOperator(), call.getOperands());
     this.code = code;
+  }
+
+  static GeneratedExpression withCode(String code, GeneratedExpression value) {
+    return new GeneratedExpression(
+        value.resultTerm(), value.nullTerm(), code, value.resultType(), Option.empty());
+  }
+
+  static GeneratedExpression after(String code, GeneratedExpression value) {
+    return withCode(code + value.code(), value);
   }
 
   @Override

@@ -33,6 +33,7 @@ final class KeptCall {
   private final RexCall call;
   private final List<RexNode> keys;
   private final Map<CodeGeneratorContext, String> fields = new WeakHashMap<>();
+  private final Map<CodeGeneratorContext, String> steps = new WeakHashMap<>();
 
   /**
    * Creates a call.
@@ -91,7 +92,10 @@ final class KeptCall {
     }
     GeneratedExpression value =
         call.getOperator() instanceof JavaFunction
-            ? ShippedStep.call(call, generator, context)
+            ? ShippedStep.call(
+                call,
+                steps.computeIfAbsent(context, unused -> ShippedStep.load(call, context)),
+                generator)
             : generator.visitCall(call);
     store.append(store(value, field, context));
     return new GeneratedExpression(

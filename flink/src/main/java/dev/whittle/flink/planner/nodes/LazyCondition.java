@@ -177,7 +177,9 @@ final class LazyCondition {
         int field = eventType.getFieldCount() + i;
         deferred.put(
             reads.get(i).toString(),
-            () -> after(fetch, GenerateUtils.generateFieldAccess(code, wideType, values, field)));
+            () ->
+                CustomCall.after(
+                    fetch, GenerateUtils.generateFieldAccess(code, wideType, values, field)));
       }
     }
 
@@ -186,14 +188,5 @@ final class LazyCondition {
       Supplier<GeneratedExpression> read = deferred.get(call.toString());
       return read == null ? super.visitCall(call) : read.get();
     }
-  }
-
-  static GeneratedExpression after(String code, GeneratedExpression value) {
-    return new GeneratedExpression(
-        value.resultTerm(),
-        value.nullTerm(),
-        code + value.code(),
-        value.resultType(),
-        Option.empty());
   }
 }

@@ -39,7 +39,7 @@ public final class Nodes {
 
   private static RelNode sharing(Calc calc, ReusePolicy policy) {
     if (new SharingCalc(calc, policy).isStock()) {
-      return calc;
+      return new SharingConditions(policy, calc.getCluster().getRexBuilder()).withLazyColumns(calc);
     }
     return calc instanceof StreamPhysicalCalc stream
         ? new StreamPhysicalSharingCalc(stream, policy)

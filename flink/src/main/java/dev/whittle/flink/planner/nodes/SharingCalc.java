@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 final class SharingCalc {
   private final Calc stock;
+  private final ReusePolicy policy;
   private final SharingCode code;
 
   /** The constructor of one of Flink's Calcs. */
@@ -55,6 +56,7 @@ final class SharingCalc {
             ? List.of(ImmutableBitSet.range(input.getInput(0).getRowType().getFieldCount()))
             : List.of();
     this.stock = stock;
+    this.policy = policy;
     this.code = new SharingCode(written, policy, rex).keep(outer, /* canClear= */ true);
   }
 
@@ -74,7 +76,7 @@ final class SharingCalc {
         ShortcutUtils.unwrapTableConfig(stock),
         all.subList(1, all.size()),
         // The condition alone runs first and for every record, also in fused code.
-        code.afterClearing(all.get(0), stock.getCluster().getRexBuilder()),
+        code.afterClearing(LazyColumns.in(all.get(0), policy), stock.getCluster().getRexBuilder()),
         InputProperty.DEFAULT,
         FlinkTypeFactory.toLogicalRowType(stock.getRowType()),
         description);

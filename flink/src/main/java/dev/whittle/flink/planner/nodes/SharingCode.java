@@ -112,7 +112,7 @@ final class SharingCode {
     return new CustomCall(
         (RexCall) rex.makeCall(SqlStdOperatorTable.IS_TRUE, condition),
         generator ->
-            LazyCondition.after(
+            CustomCall.after(
                 kept.values().stream()
                     .map(call -> call.clear(generator))
                     .collect(Collectors.joining()),

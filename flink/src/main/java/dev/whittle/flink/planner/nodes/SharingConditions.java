@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -62,6 +63,19 @@ record SharingConditions(ReusePolicy policy, RexBuilder rex) {
     return operator;
   }
 
+  RelNode withLazyColumns(Calc calc) {
+    RexProgram program = calc.getProgram();
+    RexLocalRef condition = program.getCondition();
+    RexNode lazy =
+        condition == null ? null : LazyColumns.in(program.expandLocalRef(condition), policy);
+    return lazy instanceof CustomCall
+        ? calc.copy(
+            calc.getTraitSet(),
+            calc.getInput(),
+            expanding(program, List.of(condition), List.of(lazy)))
+        : calc;
+  }
+
   private RexNode share(RexNode condition) {
     return share(List.of(condition), List.of()).get(0);
   }
@@ -69,7 +83,13 @@ record SharingConditions(ReusePolicy policy, RexBuilder rex) {
   private RexProgram share(RexProgram program) {
     List<RexLocalRef> refs = new ArrayList<>(program.getProjectList());
     Stream.ofNullable(program.getCondition()).forEach(refs::add);
-    List<RexNode> shared = share(refs.stream().map(program::expandLocalRef).toList(), List.of());
+    return expanding(
+        program, refs, share(refs.stream().map(program::expandLocalRef).toList(), List.of()));
+  }
+
+  /** Flink generates code from what the references of a program expand to. */
+  private static RexProgram expanding(
+      RexProgram program, List<RexLocalRef> refs, List<RexNode> trees) {
     return new RexProgram(
         program.getInputRowType(),
         program.getExprList(),
@@ -78,7 +98,7 @@ record SharingConditions(ReusePolicy policy, RexBuilder rex) {
         program.getOutputRowType()) {
       @Override
       public RexNode expandLocalRef(RexLocalRef ref) {
-        return refs.contains(ref) ? shared.get(refs.indexOf(ref)) : super.expandLocalRef(ref);
+        return refs.contains(ref) ? trees.get(refs.indexOf(ref)) : super.expandLocalRef(ref);
       }
     };
   }

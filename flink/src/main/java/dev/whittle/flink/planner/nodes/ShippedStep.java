@@ -51,8 +51,8 @@ final class ShippedStep {
 
   private ShippedStep() {}
 
-  static GeneratedExpression call(
-      RexCall call, ExprCodeGenerator generator, CodeGeneratorContext context) {
+  /** Has the operator load the step, and returns the field that then holds it. */
+  static String load(RexCall call, CodeGeneratorContext context) {
     java.lang.reflect.Method method = ((JavaFunction) call.getOperator()).method();
     String owner = method.getDeclaringClass().getName();
     Map<String, byte[]> classes = new HashMap<>();
@@ -61,10 +61,13 @@ final class ShippedStep {
     String shipped = context.addReusableObject(classes, "classes", Map.class.getName());
     context.addReusableMember("private transient java.lang.reflect.Method " + step + ";");
     context.addReusableInitStatement(LOAD.formatted(step, shipped, owner, method.getName()));
+    return step;
+  }
 
+  static GeneratedExpression call(RexCall call, String step, ExprCodeGenerator generator) {
     GeneratedExpression text = generator.generateExpression(call.getOperands().get(0));
     GeneratedExpression spec = generator.generateExpression(call.getOperands().get(1));
-    String name = CodeGenUtils.newName(context, "scanned");
+    String name = CodeGenUtils.newName(Internals.context(generator), "scanned");
     return new GeneratedExpression(
         "new %s(%s)".formatted(CodeGenUtils.GENERIC_ARRAY(), name),
         "(%sTexts == null)".formatted(name),

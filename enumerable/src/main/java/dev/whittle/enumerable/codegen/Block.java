@@ -93,6 +93,16 @@ public final class Block {
     add(Expressions.while_(condition, nested(body)));
   }
 
+  public void repeat(int times, Consumer<Block> body) {
+    ParameterExpression turn = Expressions.parameter(int.class, owner.name("turn"));
+    add(
+        Expressions.for_(
+            Expressions.declare(0, turn, Expressions.constant(0)),
+            Expressions.lessThan(turn, Expressions.constant(times)),
+            Expressions.preIncrementAssign(turn),
+            nested(body)));
+  }
+
   /** Adds code whose failure is thrown only if {@code matters} then gives true. */
   public void attempt(Consumer<Block> body, Function<Block, Expression> matters) {
     ParameterExpression failure = owner.parameter("failure", RuntimeException.class);

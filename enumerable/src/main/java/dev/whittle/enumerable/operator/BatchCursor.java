@@ -200,7 +200,7 @@ final class BatchCursor implements Cursor {
         List.of(),
         body -> {
           body.increment(at);
-          LoopGenerator.count(level, body);
+          body.increment(level.counter());
           return Expressions.orElse(Expressions.lessThan(at, size), nextBatch);
         });
   }

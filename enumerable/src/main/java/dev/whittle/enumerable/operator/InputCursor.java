@@ -107,7 +107,7 @@ final class InputCursor implements Cursor {
           body.when(
               Expressions.call(enumerator, BuiltInMethod.ENUMERATOR_MOVE_NEXT.method),
               found -> {
-                LoopGenerator.count(level, found);
+                found.increment(level.counter());
                 if (isRead) {
                   found.assign(
                       row,

@@ -149,7 +149,11 @@ abstract class JoinCursor implements Cursor {
               body.loop(
                   hasLeft,
                   each -> {
-                    each.loop(hasCandidate(), pair -> tryCandidate(matches, isMatched, pair));
+                    loop.whileRows(
+                        right.level,
+                        hasCandidate(),
+                        each,
+                        pair -> tryCandidate(matches, isMatched, pair));
                     if (join.getJoinType().generatesNullsOnRight()
                         || join.getJoinType() == JoinRelType.ANTI) {
                       each.when(
@@ -215,7 +219,8 @@ abstract class JoinCursor implements Cursor {
 
   private void tryCandidate(Expression matches, @Nullable Cell isMatched, Block block) {
     block.assign(right.at, candidate);
-    LoopGenerator.count(right.level, block);
+    block.increment(right.level.counter());
+
     block.when(
         Expressions.andAlso(takeCandidate(block), matches),
         match -> {
@@ -237,7 +242,7 @@ abstract class JoinCursor implements Cursor {
         Expressions.lessThan(Expressions.add(right.at, Expressions.constant(1)), right.end),
         each -> {
           each.increment(right.at);
-          LoopGenerator.count(right.level, each);
+          each.increment(right.level.counter());
           each.when(isMatched.isEmpty(), lonely -> lonely.returns(Value.TRUE));
         });
   }

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -63,7 +64,7 @@ final class LoopGenerator implements RowReader {
   private static final int MAX_LANES = 64;
 
   private static final Expression SELF = Expressions.parameter(Loop.class, "this");
-  private static final long POLL_MASK = 63;
+  private static final int ROWS_BETWEEN_POLLS = 64;
 
   final GeneratedClass owner = new GeneratedClass();
 
@@ -362,32 +363,47 @@ final class LoopGenerator implements RowReader {
 
   /** Returns a call that moves to the next row that passes, and says whether there is one. */
   Expression next(Rows rows) {
-    return rows.condition() == null
-        ? rows.cursor().advance()
-        : owner.function(
-            "nextPassing",
-            List.of(),
-            body -> {
-              Expression passes =
-                  owner.function("passes", List.of(), block -> test(rows.condition(), block));
-              body.loop(
-                  rows.cursor().advance(),
-                  row -> row.when(passes, passed -> passed.returns(Value.TRUE)));
-              return Value.FALSE;
-            });
+    Expression passes = owner.function("passes", List.of(), block -> test(rows.condition(), block));
+    Block body = owner.body();
+    whileRows(
+        rows.level(),
+        rows.cursor().advance(),
+        body,
+        row -> row.when(passes, passed -> passed.returns(Value.TRUE)));
+    body.returns(Value.FALSE);
+    return owner.method("nextPassing", boolean.class, List.of(), body);
   }
 
   /**
-   * Adds the code that counts a row, and now and then asks whether the statement has been
-   * cancelled.
+   * Adds a loop that asks now and then whether the statement has been cancelled. It asks between
+   * runs of rows, as HotSpot keeps fields in registers only in a counted loop that does not.
    */
-  static void count(Level level, Block block) {
-    block.increment(level.counter());
-    block.when(
-        Expressions.equal(
-            Expressions.and(level.counter(), Expressions.constant(POLL_MASK)),
-            Expressions.constant(0L)),
-        due -> due.run(call("poll")));
+  void whileRows(Level level, Expression hasRow, Block block, Consumer<Block> body) {
+    Expression due = owner.field("pollAt", long.class);
+    Expression goesOn = block.variable("goesOn", boolean.class, Value.TRUE);
+    block.loop(
+        goesOn,
+        run -> {
+          run.when(
+              Expressions.greaterThanOrEqual(level.counter(), due),
+              now -> {
+                now.assign(
+                    due,
+                    Expressions.add(level.counter(), Expressions.constant(ROWS_BETWEEN_POLLS)));
+                now.run(call("poll"));
+              });
+          run.repeat(
+              ROWS_BETWEEN_POLLS,
+              row -> {
+                row.when(
+                    Expressions.not(hasRow),
+                    end -> {
+                      end.assign(goesOn, Value.FALSE);
+                      end.add(Expressions.break_(null));
+                    });
+                body.accept(row);
+              });
+        });
   }
 
   /** Returns a call of a method of {@link Loop}. */

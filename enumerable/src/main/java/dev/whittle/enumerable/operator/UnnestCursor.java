@@ -183,12 +183,15 @@ final class UnnestCursor implements Cursor {
           body.loop(
               Value.TRUE,
               each -> {
-                each.loop(
+                loop.whileRows(
+                    level,
                     Expressions.call(elements, "hasNext"),
+                    each,
                     next -> {
                       next.assign(element, Expressions.call(elements, "next"));
                       next.increment(ordinal);
-                      LoopGenerator.count(level, next);
+                      next.increment(level.counter());
+
                       next.when(matches, this::give);
                     });
                 each.when(

@@ -1,7 +1,5 @@
 package dev.whittle.rules;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.nested.NestedFields;
@@ -9,18 +7,14 @@ import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.program.WhittleRule;
 import dev.whittle.rules.reuse.OpenScans;
-import dev.whittle.rules.volcano.CallCosts;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.function.ToIntBiFunction;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Calc;
-import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apiguardian.api.API;
 
@@ -103,7 +97,7 @@ public record Phases(RuleChoice choice) {
     if (rules.contains(parts)
         && !result.equals(plan)
         && !choice.operators().skipsOperands()
-        && addsCalls(plan, result)) {
+        && new FurtherCalls(plan, result, choice.policy()).areAdded()) {
       Decisions.declined(
           parts,
           plan,
@@ -111,37 +105,5 @@ public record Phases(RuleChoice choice) {
       return plan;
     }
     return result;
-  }
-
-  /**
-   * Calcite's generated code runs the equal calls of a condition once, guarded or not. Where a rule
-   * parts such calls and cannot share them, it adds work.
-   */
-  private boolean addsCalls(RelNode before, RelNode after) {
-    // As a call is parted from its twin, a new call stands alone in a condition.
-    return grows(before, after, (rel, uses) -> rel instanceof Calc ? Math.min(uses, 2) : 1)
-        || grows(
-            before,
-            after,
-            (rel, uses) -> uses == 1 && (rel instanceof Filter || rel instanceof Join) ? 1 : 0);
-  }
-
-  /** Takes the weight of a call that an operator uses so many times. */
-  private boolean grows(RelNode before, RelNode after, ToIntBiFunction<RelNode, Integer> weight) {
-    Multiset<String> was = sites(before, weight);
-    Multiset<String> is = sites(after, weight);
-    return sites(before, (rel, uses) -> 1).stream()
-        .anyMatch(function -> is.count(function) > was.count(function));
-  }
-
-  private Multiset<String> sites(RelNode plan, ToIntBiFunction<RelNode, Integer> weight) {
-    Multiset<String> sites = HashMultiset.create();
-    for (RelNode rel : Plans.all(plan)) {
-      CallCosts.costlyCalls(rel, choice.policy())
-          .forEach(
-              (call, uses) ->
-                  sites.add(call.getOperator().getName(), weight.applyAsInt(rel, uses)));
-    }
-    return sites;
   }
 }

@@ -126,13 +126,7 @@ public final class ExpressionBarriers {
     RexNode flat =
         RexUtil.flatten(rex, RexUtil.removeNullabilityCast(rex.getTypeFactory(), condition));
     return rel instanceof Join join
-        ? join.copy(
-            join.getTraitSet(),
-            flat,
-            join.getLeft(),
-            join.getRight(),
-            join.getJoinType(),
-            join.isSemiJoinDone())
+        ? Joins.on(join, flat)
         : ((Filter) rel).copy(rel.getTraitSet(), rel.getInput(0), flat);
   }
 

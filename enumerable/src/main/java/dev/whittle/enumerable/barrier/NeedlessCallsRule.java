@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.barrier;
 
 import dev.whittle.rex.RexTrees;
+import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
@@ -8,9 +9,8 @@ import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.AsofJoin;
 import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.rules.ReduceExpressionsRule;
 import org.apache.calcite.rex.RexNode;
@@ -80,13 +80,9 @@ public final class NeedlessCallsRule extends ReduceExpressionsRule<ReduceExpress
   }
 
   private static List<RexNode> expressions(RelNode rel) {
-    if (rel instanceof Project project) {
-      return project.getProjects();
-    }
-    if (rel instanceof Filter filter) {
-      return List.of(filter.getCondition());
-    }
-    return rel instanceof LogicalJoin join ? List.of(join.getCondition()) : List.of();
+    return Plans.hasExpressions(rel) && !(rel instanceof AsofJoin)
+        ? Plans.expressions(rel)
+        : List.of();
   }
 
   private static long barriers(RelNode rel) {

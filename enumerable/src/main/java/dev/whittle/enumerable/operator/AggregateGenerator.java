@@ -93,7 +93,7 @@ final class AggregateGenerator {
           .filter(column -> reads.count(column) > 1)
           .map(lane.columns()::get)
           .filter(Expr::isComputed)
-          .forEach(column -> loop.keep(column, input.rows().level()));
+          .forEach(column -> loop.kept.keep(column, input.rows().level()));
     }
   }
 

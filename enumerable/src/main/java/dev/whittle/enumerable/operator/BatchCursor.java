@@ -62,7 +62,7 @@ final class BatchCursor implements Cursor {
     this.at = loop.owner.field("at", int.class);
     this.size = loop.owner.field("size", int.class);
     this.row = loop.owner.field("row", ColumnVector.class);
-    this.level = loop.level(null);
+    this.level = loop.kept.level(null);
   }
 
   /** Takes the Calc above the scan, if there is one, whose condition is offered to the table. */

@@ -3,6 +3,7 @@ package dev.whittle.enumerable.operator;
 import dev.whittle.enumerable.runtime.HeldLimits;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.host.Joins;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,21 +18,12 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.sql.validate.SqlValidatorUtil;
 
 /**
  * Runs a join as generated Java, in one loop with the operators around it. A call that reads one
  * side runs at most once for a row of that side.
  */
 public abstract class CompiledJoin extends Join implements EnumerableRel {
-  private static final Set<JoinRelType> TYPES =
-      Set.of(
-          JoinRelType.INNER,
-          JoinRelType.LEFT,
-          JoinRelType.RIGHT,
-          JoinRelType.FULL,
-          JoinRelType.SEMI,
-          JoinRelType.ANTI);
 
   /** The hash of the keys is computed in one method. */
   private static final int MAX_KEYS = 32;
@@ -54,11 +46,12 @@ public abstract class CompiledJoin extends Join implements EnumerableRel {
 
   public static boolean supports(Join join) {
     JoinInfo keys = join.analyzeCondition();
-    return TYPES.contains(join.getJoinType())
-        && join.getVariablesSet().isEmpty()
+    return Joins.isPlain(join)
         && keys.leftKeys.size() <= MAX_KEYS
         && !new ExprGraph()
-            .read(join.getCondition(), new ExprGraph().columns(conditionRow(join)))
+            .read(
+                join.getCondition(),
+                new ExprGraph().columns(Joins.conditionRow(join.getLeft(), join.getRight())))
             .isPinned()
         && (join instanceof EnumerableNestedLoopJoin
             || keys.pairs().stream()
@@ -67,15 +60,6 @@ public abstract class CompiledJoin extends Join implements EnumerableRel {
                         isHashable(
                             typeOf(join.getLeft(), key.source),
                             typeOf(join.getRight(), key.target))));
-  }
-
-  private static RelDataType conditionRow(Join join) {
-    return SqlValidatorUtil.createJoinType(
-        join.getCluster().getTypeFactory(),
-        join.getLeft().getRowType(),
-        join.getRight().getRowType(),
-        null,
-        List.of());
   }
 
   private static RelDataType typeOf(RelNode rel, int column) {

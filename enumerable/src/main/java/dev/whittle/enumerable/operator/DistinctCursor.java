@@ -41,7 +41,7 @@ final class DistinctCursor implements Cursor {
   static Rows rows(Aggregate aggregate, LoopGenerator loop) {
     Rows input = loop.rows(aggregate.getInput());
     List<Expr> keys = aggregate.getGroupSet().asList().stream().map(input.columns()::get).toList();
-    keys.stream().filter(Expr::isComputed).forEach(key -> loop.keep(key, input.level()));
+    keys.stream().filter(Expr::isComputed).forEach(key -> loop.kept.keep(key, input.level()));
     return new Rows(new DistinctCursor(loop, input, keys), input.level(), null, keys);
   }
 

@@ -40,10 +40,10 @@ final class HashJoinCursor extends JoinCursor {
     for (IntPair key : keys.pairs()) {
       Stream.of(left.columns().get(key.source))
           .filter(Expr::isComputed)
-          .forEach(column -> loop.keep(column, left.level()));
+          .forEach(column -> loop.kept.keep(column, left.level()));
       Stream.of(rightInput.columns().get(key.target))
           .filter(Expr::isComputed)
-          .forEach(column -> loop.keep(column, rightInput.level()));
+          .forEach(column -> loop.kept.keep(column, rightInput.level()));
     }
   }
 

@@ -33,7 +33,7 @@ final class InputCursor implements Cursor {
     this.loop = loop;
     this.enumerator = loop.owner.field("rows", Enumerator.class);
     this.row = loop.owner.field("row", source.physType.getJavaRowType());
-    this.level = loop.level(null);
+    this.level = loop.kept.level(null);
     // An Aggregate runs where its code stands. So that code runs at the first opening, and no
     // other.
     Block body = loop.owner.body();

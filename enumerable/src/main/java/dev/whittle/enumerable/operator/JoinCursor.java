@@ -51,7 +51,7 @@ abstract class JoinCursor implements Cursor {
     this.loop = loop;
     this.rightInput = loop.rows(join.getRight());
     this.left = loop.outerRows(join.getLeft(), join.policy());
-    this.leftLevel = loop.level(null);
+    this.leftLevel = loop.kept.level(null);
     this.right =
         new RightSide(rightInput, join.getRight().getRowType(), type.generatesNullsOnRight(), loop);
     this.candidate = loop.owner.field("candidate", int.class);
@@ -68,11 +68,11 @@ abstract class JoinCursor implements Cursor {
     row.addAll(right.columns);
     this.condition = loop.builder.andOrNull(loop.graph.read(terms, row));
     if (condition != null) {
-      loop.share(
+      loop.kept.share(
           List.of(condition),
           Verdict.of(List.of(condition), List.of(), join.policy()),
           right.level);
-      loop.keepAcrossRows(List.of(condition), join.policy());
+      loop.kept.keepAcrossRows(List.of(condition), join.policy());
     }
   }
 

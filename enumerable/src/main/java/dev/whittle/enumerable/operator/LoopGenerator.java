@@ -7,7 +7,6 @@ import dev.whittle.enumerable.codegen.Cell;
 import dev.whittle.enumerable.codegen.ExprCompiler;
 import dev.whittle.enumerable.codegen.GeneratedClass;
 import dev.whittle.enumerable.codegen.RowReader;
-import dev.whittle.enumerable.codegen.Sharing;
 import dev.whittle.enumerable.codegen.Translator;
 import dev.whittle.enumerable.codegen.Value;
 import dev.whittle.enumerable.runtime.Loop;
@@ -18,23 +17,16 @@ import dev.whittle.rex.Mutation;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.Stability;
 import dev.whittle.rex.Verdict;
-import dev.whittle.rex.Verdict.Lifetime;
 import dev.whittle.rules.reuse.Layer;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
@@ -50,7 +42,6 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,23 +62,16 @@ final class LoopGenerator implements RowReader {
   /** The class that outlasts a run of the loop, or {@link #owner} if the loop runs once. */
   final GeneratedClass outer;
 
+  final KeptValues kept = new KeptValues(owner);
   final ExprGraph graph = new ExprGraph();
   final ExprBuilder builder;
   final Translator translator;
   final EnumerableRelImplementor implementor;
   final EnumerableRel.Prefer prefer;
 
-  private final Sharing sharing = new Sharing();
   private final Map<Expr, Function<Block, Value>> readers = new HashMap<>();
   private final Map<Expr, Supplier<Expression>> unconverted = new HashMap<>();
-  private final Map<Expr, Level> leaves = new HashMap<>();
-
-  /** The outermost level at which each expression is read. */
-  private final Map<Expr, Level> firstRead = new HashMap<>();
-
-  private final Map<Expr, Supplier<Cell>> cells = new HashMap<>();
   private final Map<Expr, Parts> parts = new HashMap<>();
-  private final List<Level> levels = new ArrayList<>();
   private @Nullable ExprCompiler compiler;
 
   /** The format of the one input, if that is an enumerable. */
@@ -169,7 +153,7 @@ final class LoopGenerator implements RowReader {
     Rows rows = makesObjects ? InputCursor.rows(rel, this) : rows(rel);
     rows.columns().stream()
         .filter(column -> column.isComputed() && policy.isCostly(column, leaf -> false))
-        .forEach(column -> keep(column, rows.level()));
+        .forEach(column -> kept.keep(column, rows.level()));
     return rows;
   }
 
@@ -183,8 +167,8 @@ final class LoopGenerator implements RowReader {
                 ? BatchCursor.rows(scan, calc, this)
                 : rows(input);
     Layer layer = Layer.read(graph, calc, below.columns());
-    share(layer.roots(), layer.verdict(calc.policy()), below.level());
-    keepAcrossRows(layer.roots(), calc.policy());
+    kept.share(layer.roots(), layer.verdict(calc.policy()), below.level());
+    kept.keepAcrossRows(layer.roots(), calc.policy());
     return new Rows(
         below.cursor(), below.level(), and(below.condition(), layer.condition()), layer.projects());
   }
@@ -225,18 +209,18 @@ final class LoopGenerator implements RowReader {
     List<List<Expr>> branches = expand.read(graph, below.columns());
     below.columns().stream()
         .filter(Expr::isComputed)
-        .forEach(column -> keep(column, below.level()));
+        .forEach(column -> kept.keep(column, below.level()));
     ReusePolicy policy = expand.sharing();
     Verdict verdict = expand.verdict(branches, policy == null ? ReusePolicy.DEFAULT : policy);
-    shareUnstable(verdict, below.level());
+    kept.shareUnstable(verdict, below.level());
     if (policy != null) {
-      verdict.shared().forEach(call -> keep(call, below.level()));
+      verdict.shared().forEach(call -> kept.keep(call, below.level()));
     }
     List<Lane> lanes = new ArrayList<>();
     for (List<Expr> branch : branches) {
       List<Expr> gates =
           expand.branches().get(lanes.size()).gates().asList().stream().map(branch::get).toList();
-      gates.stream().filter(Expr::isComputed).forEach(gate -> keep(gate, below.level()));
+      gates.stream().filter(Expr::isComputed).forEach(gate -> kept.keep(gate, below.level()));
       List<Expr> withId = new ArrayList<>(branch);
       withId.add(
           builder.constant(
@@ -246,72 +230,9 @@ final class LoopGenerator implements RowReader {
     return new Output(below, lanes);
   }
 
-  void share(List<Expr> roots, Verdict verdict, Level level) {
-    Expr.postOrder(roots).forEach(node -> firstRead.putIfAbsent(node, level));
-    verdict.shared().forEach(call -> keep(call, level));
-    shareUnstable(verdict, level);
-  }
-
-  private void shareUnstable(Verdict verdict, Level level) {
-    verdict.with(Verdict.Reuse.ONE_CALL_SITE).forEach(call -> keep(call, level));
-    for (Expr value : verdict.with(Verdict.Reuse.MUTABLE)) {
-      sharing.perScope().add(value);
-      Level outermost = firstRead.getOrDefault(value, level);
-      cells.putIfAbsent(value, () -> Cell.until(outermost.counter(), owner));
-    }
-  }
-
-  /**
-   * Has a value computed at most once for a row of {@code level}, or of an outer one that reads it
-   * too.
-   */
-  void keep(Expr value, Level level) {
-    // Any other value lasts as long as what it reads. An outer level may read it unseen, in the
-    // comparisons that a SEARCH becomes.
-    boolean belongsToRow = !value.isStable() || Mutation.isMutable(value.type());
-    if (sharing.perRow().add(value) && belongsToRow) {
-      Level outermost = firstRead.getOrDefault(value, level);
-      cells.put(value, () -> Cell.until(outermost.counter(), owner));
-    }
-  }
-
-  /**
-   * Keeps each costly call of a join, or above one, for as long as what it reads stays the same.
-   */
-  void keepAcrossRows(List<Expr> roots, ReusePolicy policy) {
-    if (levels.size() == 1) {
-      return;
-    }
-    Map<Expr, Set<Level>> read = new HashMap<>();
-    for (Expr node : Expr.postOrder(roots)) {
-      Set<Level> under = new HashSet<>(Stream.ofNullable(leaves.get(node)).toList());
-      node.operands().forEach(operand -> under.addAll(requireNonNull(read.get(operand))));
-      read.put(node, under);
-      if (under.isEmpty()
-          || !Verdict.isWorthKeeping(node, Lifetime.PASSING, policy)
-          || !policy.isCostly(node, node.operands()::contains)) {
-        continue;
-      }
-      Level deepest = Collections.max(under, Comparator.comparingInt(Level::depth));
-      Function<RelDataType, Cell> held =
-          under.size() == 1 && Verdict.isWorthKeeping(node, Lifetime.HELD, policy)
-              ? deepest.held()
-              : null;
-      sharing.perRow().add(node);
-      cells.put(
-          node,
-          () -> held != null ? held.apply(node.type()) : Cell.until(deepest.counter(), owner));
-    }
-  }
-
-  Level level(@Nullable Function<RelDataType, Cell> held) {
-    levels.add(new Level(levels.size(), owner.field("rowNumber", long.class), held));
-    return Util.last(levels);
-  }
-
   Expr leaf(RelDataType type, Level level, Function<Block, Value> reader) {
     Expr leaf = graph.column(type);
-    leaves.put(leaf, level);
+    kept.addLeaf(leaf, level);
     readers.put(leaf, reader);
     return leaf;
   }
@@ -349,7 +270,7 @@ final class LoopGenerator implements RowReader {
   /** Returns the compiler. Call it once all operators have joined the loop. */
   ExprCompiler compiler() {
     if (compiler == null) {
-      compiler = new ExprCompiler(owner, translator, graph, this, sharing);
+      compiler = new ExprCompiler(owner, translator, graph, this, kept.sharing);
     }
     return compiler;
   }
@@ -430,25 +351,8 @@ final class LoopGenerator implements RowReader {
     return requireNonNull(readers.get(column)).apply(block);
   }
 
-  /** What the compiler shares of its own accord lasts for no more than the row that it is in. */
   @Override
   public Cell cell(Expr expr) {
-    Supplier<Cell> known = cells.get(expr);
-    return known != null
-        ? known.get()
-        : Cell.until(
-            Expr.postOrder(List.of(expr)).stream()
-                .map(leaves::get)
-                .filter(Objects::nonNull)
-                .max(Comparator.comparingInt(Level::depth))
-                .filter(level -> expr.isStable())
-                .map(Level::counter)
-                .orElseGet(this::anyRow),
-            owner);
-  }
-
-  /** Returns a number that grows whenever any level moves on. */
-  private Expression anyRow() {
-    return levels.stream().map(Level::counter).reduce(Expressions::add).orElseThrow();
+    return kept.cell(expr);
   }
 }

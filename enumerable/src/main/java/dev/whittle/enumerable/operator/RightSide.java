@@ -48,7 +48,7 @@ final class RightSide {
     this.at = loop.owner.field("at", int.class);
     this.end = loop.owner.field("end", int.class);
     this.capacity = loop.owner.field("capacity", int.class);
-    this.level = loop.level(type -> held.cells(type).apply(at));
+    this.level = loop.kept.level(type -> held.cells(type).apply(at));
     for (RelDataTypeField field : rowType.getFieldList()) {
       RelDataType type =
           isPadded

@@ -50,7 +50,7 @@ final class UnnestCursor implements Cursor {
     this.outer = outer;
     this.array = array;
     this.pads = pads;
-    this.level = loop.level(null);
+    this.level = loop.kept.level(null);
     this.elements = loop.owner.field("elements", Iterator.class);
     this.element = loop.owner.field("element", Object.class);
     this.ordinal = loop.owner.field("ordinal", int.class);
@@ -68,19 +68,19 @@ final class UnnestCursor implements Cursor {
     Uncollect uncollect = requireNonNull(CompiledUnnest.uncollectOf(correlate));
     Rows outer = loop.outerRows(correlate.getLeft(), unnest.policy());
     Layer array = correlated(Layer.read(loop.graph, uncollect.getInput()), correlate, outer, loop);
-    loop.share(array.roots(), array.verdict(unnest.policy()), outer.level());
+    loop.kept.share(array.roots(), array.verdict(unnest.policy()), outer.level());
     UnnestCursor cursor =
         new UnnestCursor(
             outer, array.projects().get(0), correlate.getJoinType() == JoinRelType.LEFT, loop);
-    loop.keepAcrossRows(array.roots(), unnest.policy());
+    loop.kept.keepAcrossRows(array.roots(), unnest.policy());
     List<Expr> right = cursor.fields(uncollect);
     if (correlate.getRight() instanceof CompiledCalc calc) {
       Layer layer = correlated(Layer.read(loop.graph, calc, right), correlate, outer, loop);
-      loop.share(layer.roots(), layer.verdict(calc.policy()), cursor.level);
-      loop.keepAcrossRows(layer.roots(), calc.policy());
+      loop.kept.share(layer.roots(), layer.verdict(calc.policy()), cursor.level);
+      loop.kept.keepAcrossRows(layer.roots(), calc.policy());
       layer.projects().stream()
           .filter(Expr::isComputed)
-          .forEach(column -> loop.keep(column, cursor.level));
+          .forEach(column -> loop.kept.keep(column, cursor.level));
       cursor.condition = layer.condition();
       right = layer.projects();
     }

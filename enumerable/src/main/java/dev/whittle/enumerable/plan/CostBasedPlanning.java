@@ -76,7 +76,7 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
       rules.add(Matches.toEnumerable(choice.policy(), limits));
       takeOverAggregates(rules);
       rules.replace(CoreRules.AGGREGATE_REDUCE_FUNCTIONS, IntegerSums.REDUCE_OTHERS);
-      EmptyTotals.keep(rules, rel);
+      EmptyTotals.keep(rules);
       views.forEach(planner::addMaterialization);
       lattices.forEach(planner::addLattice);
       planner.setRoot(rel);
@@ -102,12 +102,7 @@ record CostBasedPlanning(RuleChoice choice, Budget.Limits limits) implements Pro
             LogicalAggregate.class,
             rel -> isOurs.or(hasAverage).test(rel) && CompiledAggregate.hasImplementors(rel),
             PendingAggregate::of));
-    rules.replace(
-        CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES,
-        CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES
-            .config
-            .withOperandSupplier(
-                b -> b.operand(LogicalAggregate.class).predicate(isOurs.negate()).anyInputs())
-            .toRule());
+    rules.restrict(
+        CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES, Aggregate.class, isOurs.negate());
   }
 }

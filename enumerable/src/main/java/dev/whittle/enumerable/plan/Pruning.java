@@ -7,6 +7,7 @@ import dev.whittle.rules.decision.Passes;
 import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.program.RuleChoice;
 import dev.whittle.rules.volcano.BorrowedPlanner;
+import dev.whittle.rules.volcano.RestrictedRule;
 import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.function.Predicate;
@@ -15,7 +16,6 @@ import org.apache.calcite.plan.hep.HepRelVertex;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalWindow;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.type.RelDataType;
@@ -36,14 +36,10 @@ final class Pruning {
           "LiftAllButLeavesRule", sort -> true, project -> !dropsNestedValue(project));
 
   private static final RelOptRule OVER_TO_WINDOW =
-      CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW
-          .config
-          .withOperandSupplier(
-              b ->
-                  b.operand(LogicalProject.class)
-                      .predicate(p -> p.containsOver() && Plans.holdsNested(p))
-                      .anyInputs())
-          .toRule();
+      new RestrictedRule(
+          "NestedOverToWindowRule",
+          CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW,
+          call -> Plans.holdsNested(call.rel(0)));
 
   private Pruning() {}
 
@@ -88,21 +84,10 @@ final class Pruning {
 
   private static RelOptRule sortProjectTranspose(
       String name, Predicate<Sort> sorts, Predicate<Project> lifts) {
-    return CoreRules.SORT_PROJECT_TRANSPOSE
-        .config
-        .withDescription(name)
-        .withOperandSupplier(
-            b ->
-                b.operand(Sort.class)
-                    .predicate(sorts)
-                    .oneInput(
-                        input ->
-                            input
-                                .operand(LogicalProject.class)
-                                .predicate(
-                                    project -> !project.containsOver() && lifts.test(project))
-                                .anyInputs()))
-        .toRule();
+    return new RestrictedRule(
+        name,
+        CoreRules.SORT_PROJECT_TRANSPOSE,
+        call -> sorts.test(call.rel(0)) && lifts.test(call.rel(1)));
   }
 
   private static boolean isLimit(Sort sort) {

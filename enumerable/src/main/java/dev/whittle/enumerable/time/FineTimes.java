@@ -2,37 +2,24 @@ package dev.whittle.enumerable.time;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.math.LongMath;
 import dev.whittle.enumerable.runtime.Clock;
 import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.path.FieldPath;
-import dev.whittle.rules.match.MarkedMatch;
 import dev.whittle.rules.scan.ExactTable;
-import dev.whittle.rules.walk.Plans;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.TimeUnit;
-import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.TableFunctionScan;
-import org.apache.calcite.rel.core.Values;
-import org.apache.calcite.rel.logical.LogicalMatch;
-import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDynamicParam;
-import org.apache.calcite.rex.RexFieldCollation;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexWindow;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
@@ -41,7 +28,6 @@ import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexContext;
-import org.apache.calcite.util.Pair;
 import org.apache.calcite.util.TimestampString;
 import org.jspecify.annotations.Nullable;
 
@@ -241,135 +227,6 @@ public record FineTimes(RexBuilder rex, LocalTimes local) {
         number("ofMillis", millis, ticksPerMilli(parameter.getType())));
   }
 
-  /** Restates the operators that hold times outside expressions. */
-  RelNode operator(RelNode rel) {
-    List<RelDataType> types = RelOptUtil.getFieldTypeList(rel.getRowType());
-    if (!(rel instanceof Values || rel instanceof TableFunctionScan)
-        || types.stream().allMatch(type -> ticksPerMilli(type) == 1)) {
-      return rel;
-    }
-    if (!(rel instanceof Values values)) {
-      throw new CalciteException(
-          "A table function would cut a timestamp to milliseconds. If that is meant, cast it to TIMESTAMP(3) first",
-          null);
-    }
-    RelDataTypeFactory.Builder row = rex.getTypeFactory().builder();
-    rel.getRowType()
-        .getFieldList()
-        .forEach(
-            field ->
-                row.add(
-                    field.getName(),
-                    ticksPerMilli(field.getType()) == 1
-                        ? field.getType()
-                        : bigint(field.getType())));
-    RelDataType numbers = row.build();
-    ImmutableList.Builder<ImmutableList<RexLiteral>> tuples = ImmutableList.builder();
-    for (List<RexLiteral> tuple : values.getTuples()) {
-      tuples.add(
-          Pair.zip(tuple, types).stream()
-              .map(cell -> cell(cell.left, cell.right))
-              .collect(ImmutableList.toImmutableList()));
-    }
-    RelNode input = LogicalValues.create(rel.getCluster(), numbers, tuples.build());
-    return Plans.project(
-        input,
-        Pair.zip(rex.identityProjects(numbers), types).stream()
-            .map(
-                column ->
-                    ticksPerMilli(column.right) == 1
-                        ? column.left
-                        : ClockFunction.call(rex, column.right, "checked", column.left))
-            .toList(),
-        rel.getRowType());
-  }
-
-  private RexLiteral cell(RexLiteral value, RelDataType type) {
-    return ticksPerMilli(type) == 1
-        ? value
-        : value.isNull()
-            ? rex.makeNullLiteral(bigint(type))
-            : (RexLiteral)
-                ticks(
-                    literal(
-                        rex.makeTimestampLiteral(
-                            requireNonNull(value.getValueAs(TimestampString.class)),
-                            type.getPrecision())));
-  }
-
-  /** Returns a Match whose WITHIN counts the ticks of its first key. */
-  MarkedMatch within(MarkedMatch match) {
-    if (!(match.getInterval() instanceof RexLiteral interval)) {
-      return match;
-    }
-    long perMilli =
-        ticksPerMilli(
-            match
-                .getInput()
-                .getRowType()
-                .getFieldList()
-                .get(match.getOrderKeys().getKeys().get(0))
-                .getType());
-    return perMilli == 1 || interval.getType().getSqlTypeName() == SqlTypeName.BIGINT
-        ? match
-        : new MarkedMatch(
-            new LogicalMatch(
-                match.getCluster(),
-                match.getTraitSet(),
-                match.getInput(),
-                match.getRowType(),
-                match.getPattern(),
-                match.isStrictStart(),
-                match.isStrictEnd(),
-                match.getPatternDefinitions(),
-                match.getMeasures(),
-                match.getAfter(),
-                match.getSubsets(),
-                match.isAllRows(),
-                match.getPartitionKeys(),
-                match.getOrderKeys(),
-                ticks(interval, perMilli)),
-            match.getTraitSet(),
-            match.getInput(),
-            match.clauses(),
-            match.isLazy());
-  }
-
-  /** Returns a window call whose RANGE counts the ticks of its key. */
-  RexNode over(RexOver over, List<RexNode> operands) {
-    RexWindow window = over.getWindow();
-    RexFieldCollation key =
-        window.isRows() || window.orderKeys.size() != 1 ? null : window.orderKeys.get(0);
-    long perMilli = key == null ? 1 : ticksPerMilli(key.left.getType());
-    boolean moves = over.getKind() == SqlKind.LEAD || over.getKind() == SqlKind.LAG;
-    if (perMilli == 1 && (!moves || operands.equals(over.getOperands()))) {
-      return over;
-    }
-    RexShuttle bounds =
-        new RexShuttle() {
-          @Override
-          public RexNode visitLiteral(RexLiteral offset) {
-            return perMilli == 1 ? offset : ticks(offset, perMilli);
-          }
-        };
-    return rex.makeOver(
-        over.getType(),
-        over.getAggOperator(),
-        moves ? operands : over.getOperands(),
-        window.partitionKeys,
-        key == null || perMilli == 1
-            ? window.orderKeys
-            : ImmutableList.of(new RexFieldCollation(ticks(key.left), key.right)),
-        window.getLowerBound().accept(bounds),
-        window.getUpperBound().accept(bounds),
-        window.getExclude(),
-        window.isRows(),
-        /* allowPartial= */ true,
-        /* nullWhenCountZero= */ false,
-        over.isDistinct(),
-        over.ignoreNulls());
-  }
-
   /**
    * Converts TIMESTAMPDIFF of fine timestamps, in a unit of a fixed length. Returns null for any
    * other call.
@@ -438,7 +295,7 @@ public record FineTimes(RexBuilder rex, LocalTimes local) {
         "floor", number("ticks", number("rest", ticks(value), own), unitsPerMilli, 0), own);
   }
 
-  private RexNode ticks(RexNode value, long perMilli) {
+  RexNode ticks(RexNode value, long perMilli) {
     if (value instanceof RexLiteral interval && SqlTypeUtil.isInterval(value.getType())) {
       if (interval.getType().getFamily() == SqlTypeFamily.INTERVAL_YEAR_MONTH) {
         throw new CalciteException(
@@ -452,7 +309,7 @@ public record FineTimes(RexBuilder rex, LocalTimes local) {
     return factor == 1 ? ticks(value) : number("ticks", value, factor, 0);
   }
 
-  private RexNode ticks(RexNode value) {
+  RexNode ticks(RexNode value) {
     return isMade(value)
         ? ((RexCall) value).getOperands().get(0)
         : rex.makeCall(bigint(value.getType()), SqlStdOperatorTable.REINTERPRET, List.of(value));
@@ -469,7 +326,7 @@ public record FineTimes(RexBuilder rex, LocalTimes local) {
         rex, rex.getTypeFactory().createSqlType(SqlTypeName.BIGINT), function, operands);
   }
 
-  private RelDataType bigint(RelDataType like) {
+  RelDataType bigint(RelDataType like) {
     return rex.getTypeFactory()
         .createTypeWithNullability(
             rex.getTypeFactory().createSqlType(SqlTypeName.BIGINT), like.isNullable());

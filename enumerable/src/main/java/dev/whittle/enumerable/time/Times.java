@@ -73,12 +73,12 @@ public final class Times {
 
   private final RexBuilder rex;
   private final FineTimes fine;
-  private final LocalTimes local;
+  private final FineOperators operators;
 
   private Times(RexBuilder rex) {
     this.rex = rex;
-    this.local = new LocalTimes(rex);
-    this.fine = new FineTimes(rex, local);
+    this.fine = new FineTimes(rex, new LocalTimes(rex));
+    this.operators = new FineOperators(rex, fine);
   }
 
   /** Restates a logical plan. A second call changes nothing. */
@@ -98,9 +98,9 @@ public final class Times {
           rel, input -> columns(input, requireNonNull(insert.getTable()).getRowType()));
     }
     if (rel instanceof MarkedMatch match) {
-      return fine.within(match).rewrite(new Expressions());
+      return operators.within(match).rewrite(new Expressions());
     }
-    RelNode exact = fine.operator(rel);
+    RelNode exact = operators.operator(rel);
     return exact instanceof Project
             || exact instanceof Filter
             || exact instanceof Join
@@ -148,7 +148,7 @@ public final class Times {
     @Override
     public RexNode visitOver(RexOver original) {
       RexOver over = (RexOver) super.visitOver(original);
-      return fine.over(over, aligned(over.getType(), over.getKind(), over.getOperands()));
+      return operators.over(over, aligned(over.getType(), over.getKind(), over.getOperands()));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.whittle.enumerable.workaround;
 
 import dev.whittle.enumerable.barrier.Barrier;
+import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.walk.Plans;
 import java.util.Collections;
 import java.util.List;
@@ -180,13 +181,7 @@ public final class Decorrelation {
   private static RelNode hideOuterKeys(RelNode rel) {
     RexBuilder rex = rel.getCluster().getRexBuilder();
     if (rel instanceof Join join && join.getJoinType().isOuterJoin() && isUncorrelated(join)) {
-      return join.copy(
-          join.getTraitSet(),
-          rex.makeCall(BARRIER, join.getCondition()),
-          join.getLeft(),
-          join.getRight(),
-          join.getJoinType(),
-          join.isSemiJoinDone());
+      return Joins.on(join, rex.makeCall(BARRIER, join.getCondition()));
     }
     return becomesOuterJoinOnNullableKey(rel) && isUncorrelated(rel) ? barrierAbove(rel) : rel;
   }

@@ -2,11 +2,10 @@ package dev.whittle.enumerable.workaround;
 
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rules.volcano.BorrowedPlanner;
-import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.adapter.enumerable.EnumerableAggregate;
 import org.apache.calcite.adapter.enumerable.EnumerableCalc;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -19,17 +18,12 @@ import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptRule;
-import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.BiRel;
 import org.apache.calcite.rel.InvalidRelException;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.rules.PruneEmptyRules;
@@ -50,19 +44,6 @@ public final class EmptyTotals {
   private static final RelOptRule PRUNE =
       RemoveEmptySingleRuleConfig.AGGREGATE
           .withOperandFor(Aggregate.class, EmptyTotals::hasNoTotal)
-          .toRule();
-  private static final RelOptRule TRANSPOSE =
-      CoreRules.FILTER_AGGREGATE_TRANSPOSE
-          .config
-          .withOperandSupplier(
-              b ->
-                  b.operand(Filter.class)
-                      .oneInput(
-                          input ->
-                              input
-                                  .operand(Aggregate.class)
-                                  .predicate(EmptyTotals::hasNoTotal)
-                                  .anyInputs()))
           .toRule();
 
   private EmptyTotals() {}
@@ -146,32 +127,13 @@ public final class EmptyTotals {
     }
   }
 
-  public static void keep(BorrowedPlanner planner, RelNode plan) {
+  public static void keep(BorrowedPlanner planner) {
     planner.replace(PruneEmptyRules.AGGREGATE_INSTANCE, PRUNE);
-    planner.replace(CoreRules.FILTER_AGGREGATE_TRANSPOSE, TRANSPOSE);
-    if (Plans.contains(plan, rel -> rel instanceof Aggregate total && total.hasEmptyGroup())) {
-      planner.replace(
-          CoreRules.PROJECT_TO_SEMI_JOIN,
-          CoreRules.PROJECT_TO_SEMI_JOIN
-              .config
-              .withOperandSupplier(
-                  b -> b.operand(Project.class).oneInput(EmptyTotals::joinWithGroups))
-              .toRule());
-      planner.replace(
-          CoreRules.JOIN_TO_SEMI_JOIN,
-          CoreRules.JOIN_TO_SEMI_JOIN
-              .config
-              .withOperandSupplier(EmptyTotals::joinWithGroups)
-              .toRule());
-    }
-  }
-
-  private static RelRule.Done joinWithGroups(RelRule.OperandBuilder b) {
-    return b.operand(Join.class)
-        .predicate(join -> Set.of(JoinRelType.INNER, JoinRelType.LEFT).contains(join.getJoinType()))
-        .inputs(
-            left -> left.operand(RelNode.class).anyInputs(),
-            right -> right.operand(Aggregate.class).predicate(EmptyTotals::hasNoTotal).anyInputs());
+    Stream.of(
+            CoreRules.FILTER_AGGREGATE_TRANSPOSE,
+            CoreRules.PROJECT_TO_SEMI_JOIN,
+            CoreRules.JOIN_TO_SEMI_JOIN)
+        .forEach(rule -> planner.restrict(rule, Aggregate.class, EmptyTotals::hasNoTotal));
   }
 
   private static boolean hasNoTotal(Aggregate aggregate) {

@@ -9,12 +9,14 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCorrelVariable;
@@ -107,6 +109,20 @@ public final class Trimmer extends RelFieldTrimmer {
       Barrier barrier, ImmutableBitSet fieldsUsed, Set<RelDataTypeField> extraFields) {
     TrimResult input = trimChild(barrier, barrier.getInput(), fieldsUsed, extraFields);
     return new TrimResult(Barrier.above(input.left), input.right);
+  }
+
+  /** A total is one row whatever its input, which need not run if nothing of the total is read. */
+  @Override
+  public TrimResult trimFields(
+      Aggregate aggregate, ImmutableBitSet fieldsUsed, Set<RelDataTypeField> extraFields) {
+    return fieldsUsed.isEmpty()
+            && aggregate.getGroupCount() == 0
+            && aggregate.getGroupSets().size() == 1
+        ? new TrimResult(
+            LogicalValues.createOneRow(aggregate.getCluster()),
+            Mappings.create(
+                MappingType.INVERSE_SURJECTION, aggregate.getRowType().getFieldCount(), 1))
+        : super.trimFields(aggregate, fieldsUsed, extraFields);
   }
 
   public static RelNode run(RelNode plan) {

@@ -7,8 +7,10 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apiguardian.api.API;
 
 /** What the rules need of any join. */
@@ -38,6 +40,12 @@ public final class Joins {
     return input == 0
         ? join.getJoinType().generatesNullsOnLeft()
         : join.getJoinType().generatesNullsOnRight();
+  }
+
+  /** Returns the row that a condition sees: both sides, before any padding with NULLs. */
+  public static RelDataType conditionRow(RelNode left, RelNode right) {
+    return SqlValidatorUtil.createJoinType(
+        left.getCluster().getTypeFactory(), left.getRowType(), right.getRowType(), null, List.of());
   }
 
   public static Join inner(RelNode left, RelNode right, RexNode condition) {

@@ -23,6 +23,7 @@ import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.runtime.CalciteException;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apiguardian.api.API;
@@ -72,6 +73,12 @@ public final class Reads {
       }
     }.apply(List.copyOf(expressions));
     return List.copyOf(found.values());
+  }
+
+  /** Returns whether the operands of a call may be of another row than the incoming one. */
+  public static boolean readsOtherRows(RexCall call) {
+    return call.getOperator().isAggregator()
+        || call.isA(Set.of(SqlKind.PREV, SqlKind.NEXT, SqlKind.FIRST, SqlKind.LAST));
   }
 
   /** Returns the error for a form that Whittle refuses. */

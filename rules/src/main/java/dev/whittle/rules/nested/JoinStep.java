@@ -3,6 +3,7 @@ package dev.whittle.rules.nested;
 import dev.whittle.rex.path.FieldPath;
 import dev.whittle.rex.path.PathLayout;
 import dev.whittle.rex.path.PathSet;
+import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.leaves.Narrowed;
 import dev.whittle.rules.leaves.Splitter;
 import java.util.List;
@@ -12,9 +13,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +49,7 @@ record JoinStep(boolean semi) implements Step {
     }
     int leftCount = width(join.getLeft());
     PathSet needed =
-        demand.union(PathSet.readBy(own, conditionRow(join.getLeft(), join.getRight())));
+        demand.union(PathSet.readBy(own, Joins.conditionRow(join.getLeft(), join.getRight())));
     PathSet neededRight = needed.slice(leftCount, width(join.getRight()));
     Narrowed left = splitter.split(join.getLeft(), needed.slice(0, leftCount), column -> null);
     Narrowed right =
@@ -62,15 +61,9 @@ record JoinStep(boolean semi) implements Step {
         layout.rewrite(
             join.getCondition(),
             join.getCluster().getRexBuilder(),
-            conditionRow(left.rel(), right.rel()));
+            Joins.conditionRow(left.rel(), right.rel()));
     return new Narrowed(
-        join.copy(
-            Narrowed.traitsFor(join, layout),
-            condition,
-            left.rel(),
-            right.rel(),
-            type,
-            join.isSemiJoinDone()),
+        Joins.copy(join, Narrowed.traitsFor(join, layout), condition, left.rel(), right.rel()),
         layout);
   }
 
@@ -95,12 +88,6 @@ record JoinStep(boolean semi) implements Step {
     return losesRows
         ? "stays whole, as a nested-loop join loses unmatched rows of one column"
         : null;
-  }
-
-  /** The condition sees both sides, and sees them before any padding with NULLs. */
-  private static RelDataType conditionRow(RelNode left, RelNode right) {
-    return SqlValidatorUtil.createJoinType(
-        left.getCluster().getTypeFactory(), left.getRowType(), right.getRowType(), null, List.of());
   }
 
   private static int width(RelNode rel) {

@@ -11,6 +11,7 @@ import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.match.Clauses;
 import dev.whittle.rules.match.MarkedMatch;
 import dev.whittle.rules.match.Position;
+import dev.whittle.rules.match.Reads;
 import dev.whittle.rules.match.VariableRef;
 import dev.whittle.rules.program.RuleConfig;
 import dev.whittle.rules.program.WhittleRule;
@@ -19,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rex.RexBuilder;
@@ -53,8 +53,6 @@ import org.jspecify.annotations.Nullable;
  * <p>It ends because each firing takes a call out of a DEFINE.
  */
 public final class MatchCarryRule extends WhittleRule {
-  private static final Set<SqlKind> NAVIGATIONS =
-      Set.of(SqlKind.PREV, SqlKind.NEXT, SqlKind.FIRST, SqlKind.LAST);
 
   private MatchCarryRule(RuleConfig<MatchCarryRule> config) {
     super(config);
@@ -78,9 +76,7 @@ public final class MatchCarryRule extends WhittleRule {
                 || !policy().isCostly(value, source.columns()::contains)
                 || !source.has(value)) {
               // Under a navigation or an aggregate, the row is another.
-              return use.getOperator().isAggregator() || use.isA(NAVIGATIONS)
-                  ? use
-                  : super.visitCall(use);
+              return Reads.readsOtherRows(use) ? use : super.visitCall(use);
             }
             String obstacle = Verdict.obstacleToKeeping(value, Verdict.Lifetime.HELD, policy());
             if (obstacle != null) {
@@ -128,9 +124,7 @@ public final class MatchCarryRule extends WhittleRule {
             .map(operand -> onIncomingRow(operand, match))
             .filter(Objects::nonNull)
             .toList();
-    if (call.isA(NAVIGATIONS)
-        || call.getOperator().isAggregator()
-        || operands.size() < call.getOperands().size()) {
+    if (Reads.readsOtherRows(call) || operands.size() < call.getOperands().size()) {
       return null;
     }
     // A pattern's columns are nullable, and so are the calls on them.

@@ -2,8 +2,11 @@ package dev.whittle.rules.volcano;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.util.Util;
 import org.apiguardian.api.API;
 
@@ -33,6 +36,14 @@ public final class BorrowedPlanner implements AutoCloseable {
       firstRemoved = Math.min(firstRemoved, original.indexOf(rule));
       List.of(others).forEach(this::add);
     }
+  }
+
+  /** Lets a rule fire only where the last operator that it matches passes a test. */
+  public <N extends RelNode> void restrict(RelRule<?> rule, Class<N> last, Predicate<N> test) {
+    replace(
+        rule,
+        new RestrictedRule(
+            rule.toString(), rule, call -> test.test(last.cast(Util.last(call.getRelList())))));
   }
 
   @Override

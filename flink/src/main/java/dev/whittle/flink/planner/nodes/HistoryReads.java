@@ -7,14 +7,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.runtime.CalciteException;
-import org.apache.calcite.sql.SqlAggFunction;
-import org.apache.calcite.sql.SqlKind;
 
 /**
  * The aggregates and navigations in a Match's DEFINEs that need the events matched so far.
@@ -22,8 +19,6 @@ import org.apache.calcite.sql.SqlKind;
  * @param byVariable the outermost such calls of each DEFINE that has any, each once
  */
 record HistoryReads(Map<String, List<RexCall>> byVariable) {
-  private static final Set<SqlKind> NAVIGATIONS =
-      Set.of(SqlKind.PREV, SqlKind.NEXT, SqlKind.FIRST, SqlKind.LAST);
 
   /** Leaves out a DEFINE in which one of them is not deterministic, as its value would be kept. */
   static HistoryReads of(Match match) {
@@ -48,7 +43,7 @@ record HistoryReads(Map<String, List<RexCall>> byVariable) {
         new RexShuttle() {
           @Override
           public RexNode visitCall(RexCall call) {
-            if (!isAggregate(call) && !call.isA(NAVIGATIONS)) {
+            if (!Reads.readsOtherRows(call)) {
               return super.visitCall(call);
             }
             if (readsHistory(match, call)) {
@@ -58,10 +53,6 @@ record HistoryReads(Map<String, List<RexCall>> byVariable) {
           }
         });
     return new ArrayList<>(found.values());
-  }
-
-  static boolean isAggregate(RexCall call) {
-    return call.getOperator() instanceof SqlAggFunction;
   }
 
   private static boolean readsHistory(Match match, RexCall call) {

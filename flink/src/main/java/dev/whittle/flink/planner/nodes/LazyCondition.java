@@ -72,7 +72,7 @@ final class LazyCondition {
   /** Aggregates of one computed argument go together, so that it runs once, as it does in stock. */
   private static String sharedWork(RexCall read) {
     boolean computes = read.getOperands().stream().anyMatch(RexCall.class::isInstance);
-    return (HistoryReads.isAggregate(read) && computes ? read.getOperands() : read).toString();
+    return (read.getOperator().isAggregator() && computes ? read.getOperands() : read).toString();
   }
 
   private class Generator extends MatchCodeGenerator {

@@ -1,6 +1,7 @@
 package dev.whittle.flink.planner.nodes;
 
 import dev.whittle.rex.ReusePolicy;
+import dev.whittle.rules.host.Joins;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,13 +37,7 @@ record SharingConditions(ReusePolicy policy, RexBuilder rex) {
     List<RexNode> terms = RelOptUtil.conjunctions(join.getCondition());
     List<RexNode> shared = share(terms, sides);
     return shared.stream().anyMatch(CustomCall.class::isInstance)
-        ? join.copy(
-            join.getTraitSet(),
-            RexUtil.composeConjunction(rex, shared),
-            join.getLeft(),
-            join.getRight(),
-            join.getJoinType(),
-            join.isSemiJoinDone())
+        ? Joins.on(join, RexUtil.composeConjunction(rex, shared))
         : join;
   }
 

@@ -142,6 +142,15 @@ class OtherOperatorsIT {
         "SELECT id, doc, ship.city FROM logs WHERE NULLIF(k, 3) < 5 AND (id > 90 OR ship.note = 'n') AND echo(doc) LIKE '%1%' AND four[2] = 2");
   }
 
+  @Test
+  void aFilterThatIsAlsoAColumnRunsOnce() {
+    String test = "k > 1 AND echo(doc) LIKE '%1%'";
+    Session session = Session.module(STREAMING).with(OtherOperatorsIT::tables);
+    assertEquals(
+        session.run("SELECT id FROM logs WHERE " + test).calls(),
+        session.run("SELECT id, %s FROM logs WHERE %s".formatted(test, test)).calls());
+  }
+
   private static String advice(Runnable planning) {
     return logged(Level.WARN, planning);
   }

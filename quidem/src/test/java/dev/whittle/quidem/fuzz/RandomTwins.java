@@ -53,7 +53,7 @@ final class RandomTwins {
           case 6 -> rollup();
           case 7 -> total();
           case 8 -> buckets();
-          case 9 -> guardedByThird();
+          case 9 -> choose.nextBoolean() ? guardedByThird() : comparedWithTotals();
           default -> factor();
         });
   }
@@ -112,6 +112,19 @@ final class RandomTwins {
             choose.nextInt(4),
             choose.part(groups),
             choose.of("x.m < y.m + 1", "SEEN(0, COALESCE(x.a, 9), x.m + y.m) > 0", "y.m > u.f2"));
+  }
+
+  /** Two totals test the rows of a table, which a further table may filter first. */
+  private String comparedWithTotals() {
+    Supplier<String> total = () -> "(SELECT %s FROM %s)".formatted(measure(), rows());
+    return "SELECT u.f0 FROM T%d AS u %s WHERE u.f0 <= %s AND %s > %s"
+        .formatted(
+            choose.nextInt(4),
+            choose.of("", "JOIN T%d AS v ON v.f1 = u.f2".formatted(choose.nextInt(4))),
+            choose.part(total),
+            choose.of(
+                "u.f1", "SEEN(9, COALESCE(u.f0, 9), u.f1)", "RISKY(9, COALESCE(u.f0, 9), u.f1)"),
+            choose.part(total));
   }
 
   private String slices() {

@@ -54,7 +54,10 @@ public record Measure(
 
   /** Returns a function that picks one result of a measure out of NULLs and zeros. */
   public static SqlAggFunction pickerOf(SqlAggFunction measure, RelDataType type) {
-    return isZeroWhenEmpty(measure) ? SqlStdOperatorTable.SUM0 : pickerOf(type);
+    // An extreme picks itself, and so keeps the sign of a zero.
+    return measure.getKind() == SqlKind.MIN || measure.getKind() == SqlKind.MAX
+        ? measure
+        : isZeroWhenEmpty(measure) ? SqlStdOperatorTable.SUM0 : pickerOf(type);
   }
 
   static boolean isZeroWhenEmpty(SqlAggFunction function) {

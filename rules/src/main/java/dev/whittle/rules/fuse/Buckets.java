@@ -29,6 +29,11 @@ final class Buckets {
 
   /** Returns null if the views are not of that kind. */
   static @Nullable Cover of(Cover wide, List<List<Call>> calls, Grouping grouping) {
+    List<Call> all = Grouping.distinct(calls.stream().flatMap(List::stream));
+    if (calls.size() < MIN_BUCKETS
+        || !all.stream().allMatch(call -> Measure.isKnown(call.call().getAggregation()))) {
+      return null;
+    }
     Writer writer = grouping.writer();
     Cover rows = writer.prune(wide);
     Map<List<Expr>, Set<List<Object>>> measures = new LinkedHashMap<>();
@@ -39,10 +44,8 @@ final class Buckets {
                 .computeIfAbsent(view.filter(), filter -> new HashSet<>())
                 .addAll(Lists.transform(calls.get(i), Call::identity)));
     List<List<Expr>> filters = List.copyOf(measures.keySet());
-    List<Call> all = Grouping.distinct(calls.stream().flatMap(List::stream));
     if (filters.size() < MIN_BUCKETS
         || measures.values().stream().anyMatch(own -> own.size() < all.size())
-        || !all.stream().allMatch(call -> Measure.isKnown(call.call().getAggregation()))
         || !writer.areDisjoint(rows, filters)) {
       return null;
     }

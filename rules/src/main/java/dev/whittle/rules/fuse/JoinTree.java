@@ -27,12 +27,9 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
 import org.apache.calcite.util.mapping.IntPair;
 import org.jspecify.annotations.Nullable;
@@ -42,15 +39,6 @@ import org.jspecify.annotations.Nullable;
  * single row, which is what a scalar sub-query becomes, counts as an inner one.
  */
 final class JoinTree {
-  private static final Set<SqlKind> ARITHMETIC =
-      Set.of(
-          SqlKind.CAST,
-          SqlKind.EXTRACT,
-          SqlKind.FLOOR,
-          SqlKind.CEIL,
-          SqlKind.MOD,
-          SqlKind.COALESCE);
-
   private final Writer writer;
   private final RelNode top;
   private final Node root;
@@ -138,16 +126,6 @@ final class JoinTree {
     return new Node(-1, inputs, terms, row);
   }
 
-  /** Returns whether an expression does more than test, cast and do arithmetic. */
-  static boolean callsFunction(Expr expr) {
-    return Expr.postOrder(List.of(expr)).stream()
-        .anyMatch(e -> e.template() instanceof RexCall call && isFunction(call));
-  }
-
-  private static boolean isFunction(RexCall call) {
-    return call.getOperator() instanceof SqlFunction && !call.isA(ARITHMETIC);
-  }
-
   static boolean isEquality(Expr term) {
     return term.kind() == SqlKind.EQUALS || term.kind() == SqlKind.IS_NOT_DISTINCT_FROM;
   }
@@ -218,31 +196,25 @@ final class JoinTree {
         && (terms.stream()
                 .anyMatch(
                     term ->
-                        callsFunction(term)
+                        Risks.needsGuard(term)
                             && Collections.disjoint(Expr.postOrder(List.of(term)), own))
             || Ord.zip(plans).stream()
                 .filter(plan -> !leaves.contains(plan.i))
                 .flatMap(plan -> Plans.all(plan.e).stream())
-                .anyMatch(rel -> Plans.calls(rel).stream().anyMatch(JoinTree::isFunction)));
+                .anyMatch(rel -> Plans.calls(rel).stream().anyMatch(Risks::isFunction)));
   }
 
-  /** Returns whether a term reads only some leaves, which have so far met after a further join. */
+  /**
+   * Returns whether a term on some leaves has so far run after a join that it could now go below.
+   */
   private boolean losesGuard(Expr term, List<Integer> leaves) {
     Set<Expr> nodes = Expr.postOrder(List.of(term));
-    if (!callsFunction(term) && nodes.stream().noneMatch(JoinTree::needsGuard)) {
-      return false;
-    }
     List<Integer> read =
         leaves(root).filter(leaf -> !Collections.disjoint(nodes, columns.get(leaf))).toList();
-    return !read.isEmpty()
-        && leaves.containsAll(read)
-        && !leaves(meeting(root, read)).allMatch(leaves::contains);
-  }
-
-  /** Other arithmetic fails only by overflow, against which no query has a guard. */
-  private static boolean needsGuard(Expr node) {
-    return node.kind().name().matches(".*DIVIDE|MOD")
-        || (node.kind() == SqlKind.CAST && SqlTypeUtil.isCharacter(node.operands().get(0).type()));
+    List<Integer> inseparable = leaves.containsAll(read) ? leaves : read;
+    return Risks.needsGuard(term)
+        && !Collections.disjoint(read, leaves)
+        && !leaves(meeting(root, read)).allMatch(inseparable::contains);
   }
 
   private static Node meeting(Node node, List<Integer> leaves) {
@@ -290,7 +262,8 @@ final class JoinTree {
       if (isReady && (term.cannotFail() || late.isEmpty())) {
         ready.add(term);
       } else {
-        Obstacle.unless(!callsFunction(term), "a function would run on the rows of a further join");
+        Obstacle.unless(
+            !Risks.callsFunction(term), "a function would run on the rows of a further join");
         late.add(term);
       }
     }

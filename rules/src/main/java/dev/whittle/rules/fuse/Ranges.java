@@ -5,37 +5,78 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import dev.whittle.rex.Expr;
+import dev.whittle.rex.RexTrees;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Sarg;
 
-/** Calcite keeps 1 to 20 and 21 to 40 as two ranges, though no integer lies between them. */
+/** The OR of several filters, in which Calcite's simplifier sees ranges. */
 final class Ranges {
   private Ranges() {}
 
-  /** Writes an OR of adjacent ranges as one. Single values stay, as a table may hash them. */
-  @SuppressWarnings("unchecked") // the bounds on an integer are decimals
-  static Expr joined(Expr test, Writer writer) {
+  /**
+   * Returns the OR as it should be written.
+   *
+   * @throws Obstacle if it could come to pass a row that none of the filters does
+   */
+  static Expr union(Expr or, Writer writer) {
+    Set<Expr> nodes = Expr.postOrder(List.of(or));
     List<Expr> read =
-        Expr.postOrder(List.of(test)).stream()
-            .filter(node -> node.template() instanceof RexInputRef)
-            .toList();
-    if (test.kind() != SqlKind.OR
-        || read.size() != 1
-        || !test.cannotFail()
-        || !(writer.simplified(read, List.of(test)) instanceof RexCall search)
+        nodes.stream().filter(node -> node.template() instanceof RexInputRef).toList();
+    if (or.kind() != SqlKind.OR) {
+      return or;
+    }
+    if (nodes.stream().anyMatch(Ranges::comparesFloats)) {
+      RexNode simple = writer.simplified(read, List.of(or));
+      Obstacle.unless(
+          !simple.isAlwaysTrue()
+              && RexTrees.calls(List.of(simple)).stream().noneMatch(Ranges::passesNaN),
+          "Calcite would take the filters together for one that NaN passes");
+    }
+    return read.size() == 1 && or.cannotFail() ? joined(or, read, writer) : or;
+  }
+
+  private static boolean comparesFloats(Expr node) {
+    return (node.kind().belongsTo(SqlKind.BINARY_COMPARISON) || node.kind() == SqlKind.SEARCH)
+        && node.operands().stream()
+            .anyMatch(operand -> SqlTypeUtil.isApproximateNumeric(operand.type()));
+  }
+
+  private static boolean passesNaN(RexCall test) {
+    if (test.getOperands().stream()
+        .noneMatch(operand -> SqlTypeUtil.isApproximateNumeric(operand.getType()))) {
+      return false;
+    }
+    return test.isA(SqlKind.SEARCH)
+        ? sarg(test).isAll() || sarg(test).isComplementedPoints()
+        : test.isA(Set.of(SqlKind.NOT_EQUALS, SqlKind.IS_NOT_NULL));
+  }
+
+  @SuppressWarnings("unchecked") // the bounds on a number are numbers
+  private static Sarg<BigDecimal> sarg(RexCall search) {
+    return requireNonNull(((RexLiteral) search.getOperands().get(1)).getValueAs(Sarg.class));
+  }
+
+  /**
+   * Calcite keeps 1 to 20 and 21 to 40 apart, though no integer lies between them. Single values
+   * stay, as a table may hash them.
+   */
+  private static Expr joined(Expr test, List<Expr> read, Writer writer) {
+    if (!(writer.simplified(read, List.of(test)) instanceof RexCall search)
         || !search.isA(SqlKind.SEARCH)
         || !SqlTypeUtil.isIntType(search.getOperands().get(0).getType())) {
       return test;
     }
     RexLiteral literal = (RexLiteral) search.getOperands().get(1);
-    Sarg<BigDecimal> ranges = requireNonNull(literal.getValueAs(Sarg.class));
+    Sarg<BigDecimal> ranges = sarg(search);
     if (ranges.pointCount > 0 || ranges.rangeSet.isEmpty()) {
       return test;
     }

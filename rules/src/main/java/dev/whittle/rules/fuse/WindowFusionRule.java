@@ -332,7 +332,7 @@ public final class WindowFusionRule extends FusionRule {
                                           && key.equals(total.columns().get(pair.target)))),
           "the total is not joined on all its keys");
       Obstacle.unless(
-          total.roots().stream().noneMatch(JoinTree::callsFunction),
+          total.roots().stream().noneMatch(Risks::callsFunction),
           "a function of the total would run for each group");
       return writer.select(
           windows.write(),

@@ -96,7 +96,7 @@ record Writer(ExprGraph graph, RexBuilder rex) {
     List<List<Expr>> distinct = filters.distinct().toList();
     return distinct.contains(List.of())
         ? List.of()
-        : Ranges.joined(builder().or(distinct.stream().map(builder()::and).toList()), this)
+        : Ranges.union(builder().or(distinct.stream().map(builder()::and).toList()), this)
             .conjuncts();
   }
 
@@ -260,7 +260,7 @@ record Writer(ExprGraph graph, RexBuilder rex) {
         Expr test = tests.get(i).get(0);
         // It runs once to drop the rows that no view has, and once to tell whose the others are.
         Obstacle.unless(
-            !JoinTree.callsFunction(test), "a function in one of the filters would run twice");
+            !Risks.callsFunction(test), "a function in one of the filters would run twice");
         Obstacle.unless(
             own.get(i).stream().allMatch(term -> term.cannotFail() || !readsOnlyKeys(term, cover)),
             "a test of the keys may fail, and could no longer go below the aggregate");

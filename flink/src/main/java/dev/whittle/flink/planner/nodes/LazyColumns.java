@@ -25,6 +25,7 @@ final class LazyColumns {
   /** Returns {@code condition} itself unless a term guards a costly call. */
   static RexNode in(RexNode condition, ReusePolicy policy) {
     if (!(condition instanceof RexCall and)
+        || and instanceof CustomCall
         || !and.isA(SqlKind.AND)
         || RexTrees.calls(Util.skip(and.getOperands())).stream()
             .noneMatch(policy::isCostlyFunction)) {

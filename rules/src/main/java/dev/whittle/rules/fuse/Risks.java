@@ -1,0 +1,84 @@
+package dev.whittle.rules.fuse;
+
+import dev.whittle.rex.Expr;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/** Tells the expressions that must not run on further rows from those that may. */
+final class Risks {
+  private static final Set<SqlKind> ARITHMETIC =
+      Set.of(
+          SqlKind.CAST,
+          SqlKind.EXTRACT,
+          SqlKind.FLOOR,
+          SqlKind.CEIL,
+          SqlKind.MOD,
+          SqlKind.COALESCE);
+
+  /** The digits of a BIGINT. A cast to so many fails only by overflow. */
+  private static final int WIDE = 19;
+
+  private Risks() {}
+
+  /** Returns whether an expression does more than test, cast and do arithmetic. */
+  static boolean callsFunction(Expr expr) {
+    return Expr.postOrder(List.of(expr)).stream()
+        .anyMatch(e -> e.template() instanceof RexCall call && isFunction(call));
+  }
+
+  static boolean isFunction(RexCall call) {
+    return call.getOperator() instanceof SqlFunction && !call.isA(ARITHMETIC);
+  }
+
+  /** Sums and products fail only by overflow, against which no query has a guard. */
+  static boolean needsGuard(Expr term) {
+    return callsFunction(term)
+        || Expr.postOrder(List.of(term), Risks::guardsItsDivision).stream()
+            .anyMatch(Risks::failsOnSomeValues);
+  }
+
+  private static boolean failsOnSomeValues(Expr node) {
+    if (node.kind() == SqlKind.CAST) {
+      RelDataType from = node.operands().get(0).type();
+      return SqlTypeUtil.isCharacter(from)
+          ? !SqlTypeUtil.isCharacter(node.type())
+          : SqlTypeUtil.isExactNumeric(node.type())
+              && node.type().getPrecision() < WIDE
+              && !RexUtil.isLosslessCast(node.template());
+    }
+    return divides(node) && !node.operands().get(1).isConstant();
+  }
+
+  /** As in {@code CASE WHEN d > 0 THEN n / d END}. */
+  private static boolean guardsItsDivision(Expr node) {
+    List<Expr> parts = node.operands();
+    return node.kind() == SqlKind.CASE
+        && parts.size() == 3
+        && divides(parts.get(1))
+        && Stream.concat(parts.get(1).operands().stream(), Stream.of(parts.get(2)))
+            .allMatch(Expr::cannotFail)
+        && excludesZero(parts.get(0), parts.get(1).operands().get(1));
+  }
+
+  private static boolean excludesZero(Expr test, Expr value) {
+    return (test.kind() == SqlKind.GREATER_THAN || test.kind() == SqlKind.NOT_EQUALS)
+        && test.operands().get(0).equals(value)
+        && test.operands().get(1).template() instanceof RexLiteral literal
+        && literal.getValue() instanceof BigDecimal number
+        && number.signum() == 0;
+  }
+
+  /** By name, as Calcite 1.36 has no checked arithmetic. */
+  private static boolean divides(Expr node) {
+    return node.kind().name().matches(".*DIVIDE|MOD");
+  }
+}

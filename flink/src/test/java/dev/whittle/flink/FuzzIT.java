@@ -13,6 +13,8 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs random queries on stock Flink and with Whittle. {@code -Dfuzz.seed} and {@code
@@ -41,6 +43,27 @@ class FuzzIT {
         "too few queries can run");
     seeds.remove(Finding.STOCK_FAILS);
     assertEquals(Map.of(), seeds);
+  }
+
+  /** Flink takes a missing element for NOT NULL, and writes -1 or NULL by where it stands. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "WITH g AS (SELECT v, ELEMENT(ARRAY_REMOVE(ARRAY[v], 1)) + 1 AS y FROM d GROUP BY v HAVING COUNT(*) > 0) SELECT * FROM g p LEFT JOIN g q ON p.v = q.v",
+        "SELECT x, x + 1, d.id FROM (SELECT v, ARRAY_DISTINCT(ARRAY[COUNT(*), COUNT(*)])[2] AS x FROM d GROUP BY v) p JOIN d ON p.v = d.v"
+      })
+  void aMissingElementIsAsInStock(String query) {
+    for (boolean fuses : List.of(false, true)) {
+      Consumer<Session> setUp =
+          session ->
+              session
+                  .with(RandomQuery::create)
+                  .set("table.optimizer.join.broadcast-threshold", -1)
+                  .set("table.exec.operator-fusion-codegen.enabled", fuses);
+      assertEquals(
+          Session.stock(Mode.BATCH).with(setUp).run(query).rows(),
+          Session.whittle(Mode.BATCH).with(setUp).run(query).rows());
+    }
   }
 
   private static Finding judge(long seed) {

@@ -53,6 +53,10 @@ final class Advice {
     }
   }
 
+  static void debug(String message, Object subject) {
+    LOG.debug(message, subject);
+  }
+
   /** Names each costly call that several sinks or arms make on the same table. */
   static RelNode onRepeatedReads(RelNode plan) {
     Long start =

@@ -9,12 +9,14 @@ import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Snapshot;
 import org.apache.calcite.rel.rules.CoreRules;
+import org.apache.calcite.rex.RexCall;
 import org.apache.flink.table.planner.plan.rules.FlinkBatchRuleSets;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkFilterJoinRule;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkFilterProjectTransposeRule;
@@ -79,7 +81,13 @@ final class BatchRules {
 
   /** Flink plans a lookup join by the shape of its inputs. */
   private static boolean mayRewrite(RelNode plan) {
-    return ShortcutUtils.unwrapContext(plan).isBatchMode()
-        && !Plans.contains(plan, Snapshot.class::isInstance);
+    if (!ShortcutUtils.unwrapContext(plan).isBatchMode()
+        || Plans.contains(plan, Snapshot.class::isInstance)) {
+      return false;
+    }
+    Optional<RexCall> element = MissingElements.reads(plan).findAny();
+    element.ifPresent(
+        read -> Advice.debug("Columns stay where they are, as Flink takes {} for NOT NULL", read));
+    return element.isEmpty();
   }
 }

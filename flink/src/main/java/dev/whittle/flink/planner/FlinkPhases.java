@@ -10,7 +10,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeContext;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeProgram;
@@ -70,7 +72,12 @@ record FlinkPhases(boolean isInstalled) {
   }
 
   private static RelNode share(RelNode plan) {
-    boolean stacks = !ShortcutUtils.unwrapTableConfig(plan).get(SHARE_IN_PLACE);
+    TableConfig options = ShortcutUtils.unwrapTableConfig(plan);
+    // In fused code a value may be nullable where the plan's is not, which no column could follow.
+    boolean isFused =
+        ShortcutUtils.unwrapContext(plan).isBatchMode()
+            && options.get(ExecutionConfigOptions.TABLE_EXEC_OPERATOR_FUSION_CODEGEN_ENABLED);
+    boolean stacks = !options.get(SHARE_IN_PLACE) && !isFused;
     return SharedCalls.inPlace(stacks ? SharedCalls.stack(plan) : plan);
   }
 

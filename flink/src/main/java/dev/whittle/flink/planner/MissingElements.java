@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -17,6 +18,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
 
 /**
@@ -36,12 +38,19 @@ final class MissingElements {
   static Set<RelDataType> mistypedIn(RelNode plan) {
     Set<RelDataType> types = new HashSet<>();
     if (!ShortcutUtils.unwrapTableConfig(plan).get(AS_COLUMNS)) {
-      Plans.all(plan).stream()
-          .flatMap(rel -> Plans.calls(rel).stream())
-          .filter(call -> call.isA(SqlKind.ITEM) && hasNotNull(call.getOperands().get(0).getType()))
-          .forEach(call -> addAround(call, types));
+      reads(plan).filter(call -> call.isA(SqlKind.ITEM)).forEach(call -> addAround(call, types));
     }
     return types;
+  }
+
+  /** Returns the calls of a plan that may give such an element. */
+  static Stream<RexCall> reads(RelNode plan) {
+    return Plans.all(plan).stream()
+        .flatMap(rel -> Plans.calls(rel).stream())
+        .filter(
+            call ->
+                (call.isA(SqlKind.ITEM) || call.getOperator().equals(FlinkSqlOperatorTable.ELEMENT))
+                    && hasNotNull(call.getOperands().get(0).getType()));
   }
 
   /** Returns whether any value inside one of a type is NOT NULL, keys aside. */

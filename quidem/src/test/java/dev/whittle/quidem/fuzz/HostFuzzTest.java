@@ -33,8 +33,11 @@ class HostFuzzTest {
   private static final long FIRST = Long.getLong("fuzz.seed", 0);
   private static final long END = FIRST + Long.getLong("fuzz.queries", 100);
 
-  /** On these, the host merges stacks that Whittle could stack again for ever. */
-  private static final long[] RESTACKED = {777, 1885, 3243};
+  /**
+   * On the first three, the host merges stacks that Whittle could stack again for ever. The last
+   * pads a struct.
+   */
+  private static final long[] HARD = {777, 1885, 3243, 300_836};
 
   /** Which rows a function fails on is a matter of the host's own rules, so here none fails. */
   private static Sql query(long seed, Tables tables) {
@@ -50,9 +53,7 @@ class HostFuzzTest {
     int compared = 0;
     List<Long> failed = new ArrayList<>();
     for (long seed :
-        LongStream.concat(LongStream.range(FIRST, END), LongStream.of(RESTACKED))
-            .distinct()
-            .toArray()) {
+        LongStream.concat(LongStream.range(FIRST, END), LongStream.of(HARD)).distinct().toArray()) {
       Tables tables = Tables.random(seed / 100);
       SchemaPlus schema = Engines.addTo(Fixtures.addTo(Frameworks.createRootSchema(false)), tables);
       String sql = query(seed, tables).forCalcite();

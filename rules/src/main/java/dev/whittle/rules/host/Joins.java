@@ -1,7 +1,9 @@
 package dev.whittle.rules.host;
 
+import dev.whittle.rules.walk.Plans;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
@@ -40,6 +42,16 @@ public final class Joins {
     return input == 0
         ? join.getJoinType().generatesNullsOnLeft()
         : join.getJoinType().generatesNullsOnRight();
+  }
+
+  /**
+   * Returns whether a join pads a struct. Calcite may type a read of it above the join as if it did
+   * not, and then fails to take that read past any Project.
+   */
+  public static boolean padsStruct(RelNode rel) {
+    return rel instanceof Join join
+        && Ord.zip(join.getInputs()).stream()
+            .anyMatch(input -> pads(join, input.i) && Plans.hasNested(input.e));
   }
 
   /** Returns the row that a condition sees: both sides, before any padding with NULLs. */

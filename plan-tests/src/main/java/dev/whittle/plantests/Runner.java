@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.tools.Program;
 import org.apache.calcite.tools.RelRunner;
@@ -47,16 +48,35 @@ record Runner(Host host, Connection connection, boolean lacksRules) {
   }
 
   private PreparedStatement prepare(Callable<RelNode> plan) throws Exception {
-    if (host.runners == null) {
-      Consumer<Holder<Program>> plain = program -> program.set(new PlainProgram());
-      try (Hook.Closeable hook = Hook.PROGRAM.addThread(plain)) {
-        return prepare(plan.call());
-      } catch (SQLException | RuntimeException | AssertionError e) {
-        // Some plans, such as those with nested correlation, run only once they are rewritten.
-        return prepare(plan.call());
-      }
+    if (host.runners != null) {
+      return prepare(plan.call());
     }
-    return prepare(plan.call());
+    try {
+      return prepare(plan.call(), new PlainProgram());
+    } catch (SQLException | RuntimeException | AssertionError e) {
+      // Some plans, such as those with nested correlation, run only once they are rewritten.
+      return rewrittenOrUntrimmed(plan);
+    }
+  }
+
+  /** RelRunner's trimmer builds an empty Values in another cluster, which no planner takes. */
+  private PreparedStatement rewrittenOrUntrimmed(Callable<RelNode> plan) throws Exception {
+    try {
+      return prepare(plan.call());
+    } catch (AssertionError e) {
+      RelNode written = plan.call();
+      return prepare(
+          LogicalValues.createEmpty(written.getCluster(), written.getRowType()),
+          (planner, standIn, traits, views, lattices) ->
+              new PlainProgram().run(planner, written, traits, views, lattices));
+    }
+  }
+
+  private PreparedStatement prepare(RelNode plan, Program program) throws SQLException {
+    Consumer<Holder<Program>> choose = holder -> holder.set(program);
+    try (Hook.Closeable hook = Hook.PROGRAM.addThread(choose)) {
+      return prepare(plan);
+    }
   }
 
   private PreparedStatement prepare(RelNode plan) throws SQLException {

@@ -68,6 +68,16 @@ class ChecksTest extends GoldenFolder {
   }
 
   @Test
+  void aJoinWithASideThatHasNoRowsRuns() throws IOException {
+    write(
+        golden(
+            "SELECT x.a, t.b FROM (SELECT a FROM t WHERE a = 2 AND a > 9) AS x RIGHT JOIN t ON x.a = t.a",
+            "declines: CoreRules.CALC_MERGE",
+            "rules: CoreRules.CALC_MERGE"));
+    assertEquals(List.of(), failures(base().mode(UpdateMode.UPDATE)));
+  }
+
+  @Test
   void aRenamedColumnIsCaught() throws IOException {
     write(golden("SELECT a FROM t", "declines: FilterToCalcRule"));
     assertFails(

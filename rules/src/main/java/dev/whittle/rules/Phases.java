@@ -49,7 +49,6 @@ public record Phases(RuleChoice choice) {
     if (rulesFor(phase, plan).isEmpty()) {
       return plan;
     }
-
     RelNode ready =
         Plans.contains(plan, Joins::padsStruct) ? plan : Passes.onTrial(preparation, plan);
     RelNode result = run(phase, ready);

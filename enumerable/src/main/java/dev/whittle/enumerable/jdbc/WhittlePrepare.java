@@ -94,7 +94,7 @@ final class WhittlePrepare extends CalcitePrepareImpl {
 
   /** One statement being prepared. */
   private static final class Statement extends CalcitePreparingStmt {
-    private final RelOptCluster cluster;
+    private RelOptCluster cluster;
     private final TableTypes views;
 
     Statement(
@@ -165,6 +165,8 @@ final class WhittlePrepare extends CalcitePrepareImpl {
 
     @Override
     protected RelRoot trimUnusedFields(RelRoot root) {
+      // A plan that was built by hand has its own cluster, in which the trimmer must build too.
+      cluster = root.rel.getCluster();
       return CompiledProgram.isFinished(root.rel) ? root : super.trimUnusedFields(root);
     }
 

@@ -24,12 +24,14 @@ import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -81,6 +83,13 @@ class BuiltPlansTest {
     assertEquals("null, 11, null, null, null, null, null, null, null, 1", rows.get(1));
     assertEquals("110, 111, 112, 113, 114, 115, 116, 117, 118, 9", rows.get(9));
     assertEquals(100, Functions.calls());
+  }
+
+  @Test
+  void anArmWithoutRowsStaysInItsPlanner() throws SQLException {
+    RelNode none = LogicalFilter.create(b.peek(), b.literal(false));
+    b.push(LogicalUnion.create(List.of(none, b.peek()), true));
+    assertEquals(List.of("100"), rows(b.aggregate(b.groupKey(), b.count()).build(), false));
   }
 
   @ParameterizedTest

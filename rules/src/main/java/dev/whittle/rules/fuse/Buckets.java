@@ -35,7 +35,7 @@ final class Buckets {
       return null;
     }
     Writer writer = grouping.writer();
-    Cover rows = writer.prune(wide);
+    Cover rows = Narrowing.rough(wide, writer);
     Map<List<Expr>, Set<List<Object>>> measures = new LinkedHashMap<>();
     Ord.forEach(
         rows.views(),

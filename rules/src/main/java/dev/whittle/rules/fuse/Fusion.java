@@ -198,8 +198,9 @@ final class Fusion {
     List<RelNode> plans = inputs(joins, input);
     boolean isPadded = Joins.pads(joins.get(0), input);
     Cover cover =
-        writer.compute(
+        Narrowing.compute(
             plans.stream().allMatch(Fusion::hasOneRow) ? sideBySide(plans) : fuse(plans),
+            writer,
             column -> isPadded || !column.cannotFail());
     boolean decides = isPadded || (input == 1 && !joins.get(0).getJoinType().projectsRight());
     Obstacle.unless(
@@ -240,7 +241,9 @@ final class Fusion {
     List<Cover> arms =
         IntStream.range(0, unions.get(0).getInputs().size())
             .mapToObj(
-                arm -> writer.compute(fuse(inputs(unions, arm)), column -> !column.cannotFail()))
+                arm ->
+                    Narrowing.compute(
+                        fuse(inputs(unions, arm)), writer, column -> !column.cannotFail()))
             .toList();
     // A column of the new union is known by its value in each arm.
     List<List<Expr>> slots = new ArrayList<>();

@@ -109,7 +109,7 @@ record Grouping(Writer writer, HostOperators host) {
 
   /** As {@link #group}, with measures of its own for each view. */
   Cover masked(Cover wide, List<List<Expr>> keysOfViews, List<List<Call>> calls) {
-    Cover rows = writer.narrow(wide);
+    Cover rows = Narrowing.exact(wide, writer);
     List<Expr> keys = keysOfViews.get(0).stream().distinct().toList();
     // Where views differ only in which groups they have, they share their measures.
     boolean areSlices =

@@ -78,8 +78,8 @@ public final class JoinFusionRule extends FusionRule {
             plan -> Twins.aggregate(plan) == null ? null : Twins.outline(plan),
             (first, second) -> {
               Set<Integer> columns = keys.apply(first, second);
-              fusion.writer.narrow(
-                  groups.of(List.of(plans.get(first), plans.get(second)), columns));
+              Narrowing.exact(
+                  groups.of(List.of(plans.get(first), plans.get(second)), columns), fusion.writer);
               return columns;
             },
             obstacle -> decline(place.rel(), obstacle));
@@ -90,7 +90,9 @@ public final class JoinFusionRule extends FusionRule {
     Cover cover = groups.of(fused, keys.apply(twins.get(0), twins.get(1)));
     if (tree == null) {
       return outer(
-          (Join) place.rel(), fusion.writer.compute(cover, column -> false), fusion.writer);
+          (Join) place.rel(),
+          Narrowing.compute(cover, fusion.writer, column -> false),
+          fusion.writer);
     }
     View all =
         new View(

@@ -59,7 +59,8 @@ public final class RollupFusionRule extends ArmsRule {
     Writer writer = fusion.writer;
     List<Aggregate> aggregates =
         Util.cast(arms.stream().map(Twins::core).toList(), Aggregate.class);
-    Cover rows = writer.narrow(fusion.of(aggregates.stream().map(Aggregate::getInput).toList()));
+    Cover rows =
+        Narrowing.exact(fusion.of(aggregates.stream().map(Aggregate::getInput).toList()), writer);
     Obstacle.unless(rows.isUnfiltered(), "the arms aggregate different rows");
     List<List<Expr>> keysOfArms =
         Streams.zip(aggregates.stream(), rows.views().stream(), Grouping::keys).toList();
@@ -109,7 +110,9 @@ public final class RollupFusionRule extends ArmsRule {
               .under(arms.get(i), fusion.graph));
     }
     return Arms.pick(
-        writer.narrow(writer.partitioned(groups, views)), place.rel().getRowType(), writer);
+        Narrowing.exact(writer.partitioned(groups, views), writer),
+        place.rel().getRowType(),
+        writer);
   }
 
   /** Rule configuration. */

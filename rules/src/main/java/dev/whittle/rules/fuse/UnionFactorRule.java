@@ -142,7 +142,9 @@ public final class UnionFactorRule extends ArmsRule {
 
     RelNode grouped = first.copy(first.getTraitSet(), all, keys, null, first.getAggCallList());
     return Arms.pick(
-        writer.narrow(writer.partitioned(new Cover(grouped, columns), numbered)), row, writer);
+        Narrowing.exact(writer.partitioned(new Cover(grouped, columns), numbered), writer),
+        row,
+        writer);
   }
 
   /** Rule configuration. */

@@ -73,7 +73,7 @@ public final class UnionFusionRule extends ArmsRule {
   @Override
   RelNode merge(Place place, Fusion fusion, List<RelNode> arms) {
     Writer writer = fusion.writer;
-    Cover cover = writer.narrow(fusion.of(arms));
+    Cover cover = Narrowing.exact(fusion.of(arms), writer);
     RelDataType row = place.rel().getRowType();
     boolean isOneRow =
         !((Union) place.rel()).all

@@ -128,7 +128,8 @@ public final class WindowFusionRule extends FusionRule {
           "neither aggregate is a total of the other");
       List<Object> rows = Twins.outline(aggregate().getInput());
       if (rows.equals(Twins.outline(groups))) {
-        Cover cover = fusion.writer.narrow(fusion.of(List.of(groups, aggregate().getInput())));
+        Cover cover =
+            Narrowing.exact(fusion.of(List.of(groups, aggregate().getInput())), fusion.writer);
         View input = cover.views().get(1);
         return over(
             groups,
@@ -171,7 +172,9 @@ public final class WindowFusionRule extends FusionRule {
     /** Each group computes its part of a measure, and the window adds the parts up. */
     private RelNode ofRawRows(RelNode groups, Aggregate own) {
       Fusion.checkMovable(groups);
-      Cover rows = fusion.writer.narrow(fusion.of(List.of(own.getInput(), aggregate().getInput())));
+      Cover rows =
+          Narrowing.exact(
+              fusion.of(List.of(own.getInput(), aggregate().getInput())), fusion.writer);
       View mine = rows.views().get(0);
       View theirs = rows.views().get(1);
       List<Expr> keys = Grouping.keys(own, mine);

@@ -1,6 +1,6 @@
 package dev.whittle.rules.host;
 
-import dev.whittle.rules.walk.Plans;
+import dev.whittle.rex.path.FieldPath;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.linq4j.Ord;
@@ -45,13 +45,16 @@ public final class Joins {
   }
 
   /**
-   * Returns whether a join pads a struct. Calcite may type a read of it above the join as if it did
-   * not, and then fails to take that read past any Project.
+   * Returns whether a join pads a struct that was NOT NULL. Calcite may type a read of it above the
+   * join as if it did not, and then fails to take that read past any Project.
    */
   public static boolean padsStruct(RelNode rel) {
     return rel instanceof Join join
         && Ord.zip(join.getInputs()).stream()
-            .anyMatch(input -> pads(join, input.i) && Plans.hasNested(input.e));
+            .filter(input -> pads(join, input.i))
+            .flatMap(input -> input.e.getRowType().getFieldList().stream())
+            .anyMatch(
+                field -> FieldPath.isNested(field.getType()) && !field.getType().isNullable());
   }
 
   /** Returns the row that a condition sees: both sides, before any padding with NULLs. */

@@ -2,7 +2,6 @@ package dev.whittle.rules;
 
 import dev.whittle.rules.decision.Decisions;
 import dev.whittle.rules.decision.Passes;
-import dev.whittle.rules.host.Joins;
 import dev.whittle.rules.nested.NestedFields;
 import dev.whittle.rules.program.Phase;
 import dev.whittle.rules.program.RuleChoice;
@@ -16,6 +15,7 @@ import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
 import org.apiguardian.api.API;
 
 /**
@@ -49,10 +49,15 @@ public record Phases(RuleChoice choice) {
     if (rulesFor(phase, plan).isEmpty()) {
       return plan;
     }
+    // Calcite fails where it takes a read of a padded struct's field below the join.
     RelNode ready =
-        Plans.contains(plan, Joins::padsStruct) ? plan : Passes.onTrial(preparation, plan);
+        Plans.contains(plan, Phases::padsStruct) ? plan : Passes.onTrial(preparation, plan);
     RelNode result = run(phase, ready);
     return result.equals(ready) ? plan : result;
+  }
+
+  private static boolean padsStruct(RelNode rel) {
+    return rel instanceof Join join && join.getJoinType().isOuterJoin() && Plans.hasNested(join);
   }
 
   private List<WhittleRule> rulesFor(Phase phase, RelNode plan) {

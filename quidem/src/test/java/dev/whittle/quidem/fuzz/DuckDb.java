@@ -37,6 +37,8 @@ final class DuckDb implements AutoCloseable {
   private void start() throws SQLException {
     connection = DriverManager.getConnection("jdbc:duckdb:");
     execute("SET threads = 1");
+    // It mixes up the columns of sub-plans that are nearly the same.
+    execute("SET disabled_optimizers = 'common_subplan'");
     execute("SET TimeZone = '" + Engines.ZONE + "'");
     execute("CREATE MACRO tick() AS 1");
     execute("CREATE MACRO reused(a, b) AS [a, b]");

@@ -7,6 +7,7 @@ import com.google.common.base.Throwables;
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.WhittlePrograms;
+import dev.whittle.rules.decision.Decisions;
 import example.engine.Engine;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ import org.apache.calcite.tools.Programs;
 import org.apache.calcite.util.Holder;
 import org.apache.calcite.util.Util;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs the fuzzer's queries in planners that are not the driver's, with and without Whittle. {@code
@@ -82,6 +85,30 @@ class HostFuzzTest {
     System.out.printf("The example engine can run %d of %d queries%n", compared, END - FIRST);
     assertEquals(List.of(), failed);
     assertTrue(compared > (END - FIRST) / 5);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT F(t.a) + d.v.id, F(t.a) + 2 FROM $",
+        "SELECT F(t.a) + d.v.id FROM $ WHERE F(t.a) > 0",
+        "SELECT F(t.a) + d.v.id FROM $ ORDER BY t.a LIMIT 2",
+        "SELECT t.a FROM $ WHERE F(t.a) > t.b + d.k AND (d.v.id > 0 OR t.c = 1)",
+        "SELECT COUNT(DISTINCT d.v.id + t.a), COUNT(DISTINCT t.c) FROM $",
+        "SELECT t.a FROM $ WHERE d.v.id > t.b UNION ALL SELECT t.a FROM $ WHERE d.v.id < t.b"
+      })
+  void aMistypedReadOfAPaddedStructIsLeftAlone(String query) {
+    SchemaPlus schema = Fixtures.addTo(Frameworks.createRootSchema(false));
+    String sql = query.replace("$", "t LEFT JOIN d ON t.a = d.k");
+    Object expected = rows(new Engine(schema, Engine.Way.NOT_AT_ALL, true, false), sql);
+    assertTrue(expected instanceof List, expected::toString);
+    List<String> reasons = new ArrayList<>();
+    try (Hook.Closeable listener = Decisions.listen(decision -> reasons.add(decision.words()))) {
+      for (Engine.Way way : Engine.Way.values()) {
+        assertEquals(expected, rows(new Engine(schema, way, true, false), sql), way.name());
+      }
+    }
+    assertTrue(reasons.contains("a field is read as NOT NULL above an outer join that pads it"));
   }
 
   private static Object rows(Engine engine, String sql) {

@@ -1,9 +1,7 @@
 package dev.whittle.rules.host;
 
-import dev.whittle.rex.path.FieldPath;
 import java.util.List;
 import java.util.Set;
-import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
@@ -42,19 +40,6 @@ public final class Joins {
     return input == 0
         ? join.getJoinType().generatesNullsOnLeft()
         : join.getJoinType().generatesNullsOnRight();
-  }
-
-  /**
-   * Returns whether a join pads a struct that was NOT NULL. Calcite may type a read of it above the
-   * join as if it did not, and then fails to take that read past any Project.
-   */
-  public static boolean padsStruct(RelNode rel) {
-    return rel instanceof Join join
-        && Ord.zip(join.getInputs()).stream()
-            .filter(input -> pads(join, input.i))
-            .flatMap(input -> input.e.getRowType().getFieldList().stream())
-            .anyMatch(
-                field -> FieldPath.isNested(field.getType()) && !field.getType().isNullable());
   }
 
   /** Returns the row that a condition sees: both sides, before any padding with NULLs. */

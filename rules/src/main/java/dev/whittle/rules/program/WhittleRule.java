@@ -32,7 +32,23 @@ public abstract class WhittleRule extends RelRule<RuleConfig<?>> implements Tran
   @Override
   public final boolean matches(RelOptRuleCall call) {
     Capability needed = config.needs();
-    return Operators.mayRewrite(call) && applies(call) && (needed == null || can(call, needed));
+    return Operators.mayRewrite(call)
+        && applies(call)
+        && (needed == null || can(call, needed))
+        // Volcano has no root at first, and must get the same answer later. So replace asks again.
+        && !(MistypedReads.areIn(root(call)) && declinesMistyped(call, call.rel(0)));
+  }
+
+  private boolean declinesMistyped(RelOptRuleCall call, RelNode plan) {
+    boolean isMistyped = MistypedReads.areIn(plan);
+    if (isMistyped) {
+      decline(call.rel(0), () -> "a field is read as NOT NULL above an outer join that pads it");
+    }
+    return isMistyped;
+  }
+
+  private static RelNode root(RelOptRuleCall call) {
+    return requireNonNullElse(call.getPlanner().getRoot(), call.rel(0));
   }
 
   /** A quick test of a whole plan, which spares a program a pass over it. */
@@ -53,7 +69,7 @@ public abstract class WhittleRule extends RelRule<RuleConfig<?>> implements Tran
 
   /** Returns whether the host can run something. */
   protected final boolean can(RelOptRuleCall call, Capability capability) {
-    RelNode root = requireNonNullElse(call.getPlanner().getRoot(), call.rel(0));
+    RelNode root = root(call);
     return (capability == Capability.MARKED_CALC && isVolcano(call))
         || config.choice().has(capability, root.getCluster().getPlanner(), root.getConvention());
   }
@@ -76,6 +92,9 @@ public abstract class WhittleRule extends RelRule<RuleConfig<?>> implements Tran
 
   /** Replaces the matched operator and keeps its hints, unless that is undone again and again. */
   protected final void replace(RelOptRuleCall call, RelNode result) {
+    if (declinesMistyped(call, root(call))) {
+      return;
+    }
     if (!canBeUndone() || PlannerRun.of(call.getPlanner()).allows(this)) {
       call.transformTo(Hints.keep(call.rel(0), result));
     } else {

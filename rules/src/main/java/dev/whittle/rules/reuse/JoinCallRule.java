@@ -173,9 +173,6 @@ public final class JoinCallRule extends WhittleRule {
       if (!Verdict.isWorthKeeping(use, Lifetime.HELD, policy)) {
         return "its value may be large";
       }
-      if (join.getConvention() == Convention.NONE && Joins.padsStruct(join)) {
-        return "the join pads a struct, whose fields Calcite could not read through a Project";
-      }
       boolean isInOr =
           condition.conjuncts().stream()
               .anyMatch(

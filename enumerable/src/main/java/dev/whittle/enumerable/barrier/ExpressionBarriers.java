@@ -12,11 +12,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelOptPredicateList;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.rules.ReduceExpressionsRule;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -24,10 +28,13 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexSimplify;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /**
  * Keeps Calcite's simplifier away from the logic around user functions.
@@ -67,9 +74,39 @@ public final class ExpressionBarriers {
     if (written == null) {
       return rel instanceof Project ? rel.accept(needless).accept(wrapper) : rel;
     }
-    RexNode condition =
-        wrapper.conjuncts(hidePaddedFields(needless.inCondition(written), rel), false);
+    RexNode open = hidePaddedFields(needless.inCondition(written), rel);
+    RexNode condition = wrapper.conjuncts(open, false);
+    if (rel instanceof Filter filter && !condition.equals(open)) {
+      condition = showRejectedNulls(open, condition, filter);
+    }
     return condition.equals(written) ? rel : withCondition(rel, condition);
+  }
+
+  /** A barrier hides that a test rejects padded rows, which stock then never makes. */
+  private static RexNode showRejectedNulls(RexNode open, RexNode hidden, Filter filter) {
+    List<Integer> padded =
+        RelOptUtil.InputFinder.bits(open).asList().stream()
+            .filter(column -> isPaddedBelow(filter, column))
+            .filter(column -> !Strong.isNotTrue(hidden, ImmutableBitSet.of(List.of(column))))
+            .toList();
+    if (padded.isEmpty() || Stability.of(open) != Stability.STABLE) {
+      return hidden;
+    }
+    RexBuilder rex = filter.getCluster().getRexBuilder();
+    RexNode simple =
+        new RexSimplify(rex, RelOptPredicateList.EMPTY, RexUtil.EXECUTOR)
+            .simplifyUnknownAsFalse(
+                open.accept(RexTrees.onCalls(ReduceExpressionsRule::pushPredicateIntoCase)));
+    List<RexNode> terms = new ArrayList<>();
+    for (int column : padded) {
+      if (Strong.isNotTrue(simple, ImmutableBitSet.of(List.of(column)))) {
+        terms.add(
+            rex.makeCall(
+                SqlStdOperatorTable.IS_NOT_NULL, rex.makeInputRef(filter.getInput(), column)));
+      }
+    }
+    terms.add(hidden);
+    return terms.size() == 1 ? hidden : rex.makeCall(SqlStdOperatorTable.AND, terms);
   }
 
   /**

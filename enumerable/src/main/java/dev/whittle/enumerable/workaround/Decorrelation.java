@@ -49,6 +49,7 @@ import org.apache.calcite.util.Litmus;
  *   <li>It takes a field of a struct for one of the outer row, and fails an assertion.
  *   <li>It pushes a read of a padded struct's field below the join, where the field has another
  *       type.
+ *   <li>It takes a measure of an Aggregate for a key, and fails on its index.
  *   <li>It takes an ASOF join for a plain one.
  *   <li>In an inner Correlate, or under HAVING or a set operation, it loses the row that an
  *       Aggregate gives for no input.
@@ -85,7 +86,7 @@ public final class Decorrelation {
     RelNode result;
     try {
       result = decorrelator.apply(guarded);
-    } catch (AssertionError | IllegalArgumentException e) {
+    } catch (AssertionError | IllegalArgumentException | IndexOutOfBoundsException e) {
       return plan;
     }
     if (result.equals(guarded)) {

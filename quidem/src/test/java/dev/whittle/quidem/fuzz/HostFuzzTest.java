@@ -5,10 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.base.Throwables;
 import dev.whittle.fixture.Fixtures;
+import dev.whittle.fixture.Queries;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.WhittlePrograms;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.program.RuleChoice;
 import example.engine.Engine;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,10 +40,18 @@ class HostFuzzTest {
   private static final long END = FIRST + Long.getLong("fuzz.queries", 100);
 
   /**
-   * On the first three, the host merges stacks that Whittle could stack again for ever. The last
-   * pads a struct.
+   * On the first four, the host merges stacks that Whittle could stack or widen again for ever. The
+   * fifth pads a struct, and on the last Calcite fails if it is asked for a key.
    */
-  private static final long[] HARD = {777, 1885, 3243, 300_836};
+  private static final long[] HARD = {777, 1885, 3243, 311_333, 300_836, 312_365};
+
+  private static final Program STACKED = WhittlePrograms.stacked(ReusePolicy.DEFAULT);
+
+  private static final List<Program> IN_CALCITE =
+      List.of(
+          Programs.sequence(Programs.standard(), STACKED),
+          Programs.sequence(STACKED, Programs.standard()),
+          WhittlePrograms.around(Programs.standard(), RuleChoice.DEFAULT));
 
   /** Which rows a function fails on is a matter of the host's own rules, so here none fails. */
   private static Sql query(long seed, Tables tables) {
@@ -121,22 +132,34 @@ class HostFuzzTest {
     }
   }
 
+  /** Of a column in the call's place, Calcite would drop the test for NULL and compare a 0. */
+  @ParameterizedTest
+  @ValueSource(strings = {"900) < a", "900) < NULLIF(a, 0)", "CAST(900 AS BIGINT)) < a"})
+  void aStackedCoalesceKeepsItsDefault(String rest) throws SQLException {
+    for (Program program : IN_CALCITE) {
+      Consumer<Holder<Program>> install = holder -> holder.set(program);
+      try (Hook.Closeable hook = Hook.PROGRAM.addThread(install);
+          Connection stock = Fixtures.stock("")) {
+        assertEquals(
+            List.of("45"),
+            Queries.rows(stock, "SELECT COUNT(*) FROM t WHERE COALESCE(F(NULLIF(b, 0)), " + rest));
+      }
+    }
+  }
+
   /** Calcite's enumerable plans have orders, merge joins and Calcs, which the example's lack. */
   @Test
   void calcitesPhysicalPlansKeepTheirRows() throws SQLException {
     List<Long> failed = new ArrayList<>();
-    Consumer<Holder<Program>> after =
-        holder ->
-            holder.set(
-                Programs.sequence(
-                    Programs.standard(), WhittlePrograms.stacked(ReusePolicy.DEFAULT)));
     for (long first = FIRST; first < END; first += 100) {
       Tables tables = Tables.random(first / 100);
       try (Engines engines = new Engines(tables)) {
-        for (long seed = first; seed < Math.min(END, first + 100); seed += 4) {
-          Sql sql = query(seed + seed % 3, tables);
+        for (long seed = first; seed < Math.min(END, first + 100); seed++) {
+          Sql sql = query(seed, tables);
+          Program program = IN_CALCITE.get((int) (seed / 3 % IN_CALCITE.size()));
+          Consumer<Holder<Program>> install = holder -> holder.set(program);
           Outcome expected = engines.stock(sql);
-          try (Hook.Closeable hook = Hook.PROGRAM.addThread(after)) {
+          try (Hook.Closeable hook = Hook.PROGRAM.addThread(install)) {
             Outcome actual = engines.stock(sql);
             if (expected.ran()
                 && !actual.hasRowsOf(expected)

@@ -31,12 +31,12 @@ final class CostlyColumns {
 
   /** A quick test of whether a plan has any such column. */
   static boolean areIn(RelNode plan, ReusePolicy policy) {
-    return Plans.contains(
-        plan,
-        rel ->
-            !(rel instanceof Filter)
-                && Layer.isLayer(rel)
-                && Plans.calls(rel).stream().anyMatch(policy::isCostlyFunction));
+    return Plans.operators(plan)
+        .anyMatch(
+            rel ->
+                !(rel instanceof Filter)
+                    && Layer.isLayer(rel)
+                    && Plans.calls(rel).stream().anyMatch(policy::isCostlyFunction));
   }
 
   /**

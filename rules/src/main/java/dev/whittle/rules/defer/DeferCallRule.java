@@ -91,6 +91,7 @@ public final class DeferCallRule extends WhittleRule {
             && (join.getJoinType().projectsRight()
                 ? join.getJoinType() == JoinRelType.INNER
                     && !keys.leftKeys.isEmpty()
+                    && CostlyColumns.areIn(join.getInput(input), policy())
                     && Boolean.TRUE.equals(
                         call.getMetadataQuery()
                             .areColumnsUnique(

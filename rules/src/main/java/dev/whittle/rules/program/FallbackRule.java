@@ -1,6 +1,7 @@
 package dev.whittle.rules.program;
 
 import dev.whittle.rules.host.Conversion;
+import dev.whittle.rules.host.GuardedCasts;
 import java.util.function.BiFunction;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRule;
@@ -41,7 +42,7 @@ public final class FallbackRule extends WhittleRule {
     // Asked now and not at the match, as the host may add its rules after it has set the root.
     if (Conversion.rulesFor(rel)
         .noneMatch(rule -> operator.isAssignableFrom(rule.getOperand().getMatchedClass()))) {
-      call.transformTo(standard.apply(rel, call.builder()));
+      call.transformTo(GuardedCasts.mend(standard.apply(rel, call.builder())));
     }
   }
 }

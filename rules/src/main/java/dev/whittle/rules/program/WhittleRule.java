@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rules.decision.Decisions;
+import dev.whittle.rules.host.GuardedCasts;
 import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.volcano.PlannerRun;
@@ -96,7 +97,7 @@ public abstract class WhittleRule extends RelRule<RuleConfig<?>> implements Tran
       return;
     }
     if (!canBeUndone() || PlannerRun.of(call.getPlanner()).allows(this)) {
-      call.transformTo(Hints.keep(call.rel(0), result));
+      call.transformTo(Hints.keep(call.rel(0), GuardedCasts.mend(result)));
     } else {
       decline(call.rel(0), () -> "gives up, as other rules keep undoing its work");
     }

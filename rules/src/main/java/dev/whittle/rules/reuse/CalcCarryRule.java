@@ -62,6 +62,19 @@ public final class CalcCarryRule extends WhittleRule {
         && Layer.hasCostlyCall(call.rel(0), policy());
   }
 
+  /**
+   * In Volcano, a mark goes first, and values are then carried into the marked Calc. Else each form
+   * that the host makes of its stack would get further columns, and be merged with each other one.
+   */
+  private boolean awaitsMark(RelOptRuleCall call) {
+    RelNode top = call.rel(0);
+    return isVolcano(call)
+        && call.rels.length == 1
+        && !(top instanceof MarkedCalc)
+        && config.choice().isEnabled(CalcMarkRule.Config.DEFAULT.toRule())
+        && !Layer.fuseToMark(new ExprGraph(), top, policy()).verdict(policy()).shared().isEmpty();
+  }
+
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode top = call.rel(0);
@@ -71,6 +84,7 @@ public final class CalcCarryRule extends WhittleRule {
     Layer layer = Layer.read(graph, top, List.copyOf(columns));
     List<Expr> roots = layer.roots();
     if (roots.stream().noneMatch(this::isWorthCarrying)
+        || awaitsMark(call)
         || roots.stream().anyMatch(e -> e.isPinned() || e.depth() > ExprGraph.MAX_DEPTH / 2)) {
       return;
     }

@@ -8,6 +8,7 @@ import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.ReusePolicy;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rex.Verdict;
+import dev.whittle.rules.host.GuardedCasts;
 import dev.whittle.rules.host.Hints;
 import dev.whittle.rules.host.Operators;
 import dev.whittle.rules.program.Capability;
@@ -134,7 +135,9 @@ public class MarkedCalc extends Calc implements SharesCalls {
         new Stacker(graph, policy.forColumns(), this, layer, Operators.logical())
             .unmarked()
             .stack();
-    return Hints.keep(this, stack != null ? stack : layer.asFilterAndProject(Operators.logical()));
+    return Hints.keep(
+        this,
+        stack != null ? GuardedCasts.mend(stack) : layer.asFilterAndProject(Operators.logical()));
   }
 
   /**

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDynamicParam;
 import org.apache.calcite.rex.RexFieldAccess;
@@ -59,6 +60,11 @@ public final class RexWriter {
     List<RexLocalRef> refs = projects.stream().map(e -> (RexLocalRef) writer.write(e)).toList();
     RexLocalRef conditionRef = condition == null ? null : (RexLocalRef) writer.write(condition);
     return new RexProgram(inputType, exprs, refs, conditionRef, outputType);
+  }
+
+  /** Returns a program as a Calc must have it. One pass may leave what it has simplified away. */
+  public static RexProgram normalized(RexProgram program, RexBuilder rex) {
+    return program.normalize(rex, null).normalize(rex, null);
   }
 
   /** A literal stays a literal even if a column holds it: some operators take nothing else. */

@@ -134,7 +134,13 @@ class HostFuzzTest {
 
   /** Of a column in the call's place, Calcite would drop the test for NULL and compare a 0. */
   @ParameterizedTest
-  @ValueSource(strings = {"900) < a", "900) < NULLIF(a, 0)", "CAST(900 AS BIGINT)) < a"})
+  @ValueSource(
+      strings = {
+        "F(NULLIF(b, 0))) < a",
+        "900) < a",
+        "900) < NULLIF(a, 0)",
+        "CAST(900 AS BIGINT)) < a"
+      })
   void aStackedCoalesceKeepsItsDefault(String rest) throws SQLException {
     for (Program program : IN_CALCITE) {
       Consumer<Holder<Program>> install = holder -> holder.set(program);

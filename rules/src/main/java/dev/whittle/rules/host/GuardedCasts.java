@@ -82,7 +82,7 @@ public final class GuardedCasts {
       return calc.copy(
           rel.getTraitSet(),
           calc.getInput(),
-          program.normalize(rel.getCluster().getRexBuilder(), null));
+          RexWriter.normalized(program, rel.getCluster().getRexBuilder()));
     }
     List<RexNode> trees = RexWriter.over(inputs).write(mended);
     return rel instanceof Project project

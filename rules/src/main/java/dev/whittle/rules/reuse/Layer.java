@@ -250,7 +250,8 @@ public record Layer(
         return calc.copy(traits, input, program());
       }
     } else if (like instanceof Calc calc) {
-      return calc.copy(traits, input, program().normalize(like.getCluster().getRexBuilder(), null));
+      return calc.copy(
+          traits, input, RexWriter.normalized(program(), like.getCluster().getRexBuilder()));
     }
     RelNode written = asFilterAndProject(operators);
     return like.getConvention() == Convention.NONE

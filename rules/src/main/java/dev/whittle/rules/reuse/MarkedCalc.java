@@ -129,7 +129,7 @@ public class MarkedCalc extends Calc implements SharesCalls {
     Layer layer = Layer.read(graph, this);
     if (!layer.verdict(policy).with(Verdict.Reuse.ONE_CALL_SITE).isEmpty()) {
       // As trees, such a call would run once for each use.
-      return LogicalCalc.create(input, program.normalize(getCluster().getRexBuilder(), null));
+      return LogicalCalc.create(input, RexWriter.normalized(program, getCluster().getRexBuilder()));
     }
     RelNode stack =
         new Stacker(graph, policy.forColumns(), this, layer, Operators.logical())

@@ -1,6 +1,7 @@
 package dev.whittle.rex;
 
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.SqlKind;
@@ -18,12 +19,11 @@ final class Costs {
   private static final double TEXT_PASS = 20;
   private static final int MAX_HELD_LENGTH = 256;
 
+  /** Found by name, as the field CHAR_LENGTH has another type in the Calcite of Flink 1.20. */
   private static final Set<SqlOperator> TEXT_PASSES =
-      Set.of(
-          SqlStdOperatorTable.LOWER,
-          SqlStdOperatorTable.UPPER,
-          SqlStdOperatorTable.CHAR_LENGTH,
-          SqlStdOperatorTable.CHARACTER_LENGTH);
+      SqlStdOperatorTable.instance().getOperatorList().stream()
+          .filter(function -> function.getName().matches("LOWER|UPPER|CHAR(ACTER)?_LENGTH"))
+          .collect(Collectors.toUnmodifiableSet());
 
   private Costs() {}
 

@@ -3,6 +3,7 @@ package dev.whittle.rex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -10,6 +11,8 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexPatternFieldRef;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexSimplify;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apiguardian.api.API;
 
@@ -63,6 +66,12 @@ public final class RexTrees {
             })
         .visitEach(nodes);
     return found;
+  }
+
+  /** Returns a condition as Calcite's rules would simplify it. */
+  public static RexNode simplified(RexNode condition, RexBuilder rex) {
+    return new RexSimplify(rex, RelOptPredicateList.EMPTY, RexUtil.EXECUTOR)
+        .simplifyUnknownAsFalse(condition);
   }
 
   /** Makes a CAST as written, in a way that every release of Calcite has. */

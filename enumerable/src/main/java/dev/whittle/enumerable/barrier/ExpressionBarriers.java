@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.calcite.plan.Convention;
-import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rel.RelNode;
@@ -28,7 +27,6 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexSimplify;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -94,9 +92,8 @@ public final class ExpressionBarriers {
     }
     RexBuilder rex = filter.getCluster().getRexBuilder();
     RexNode simple =
-        new RexSimplify(rex, RelOptPredicateList.EMPTY, RexUtil.EXECUTOR)
-            .simplifyUnknownAsFalse(
-                open.accept(RexTrees.onCalls(ReduceExpressionsRule::pushPredicateIntoCase)));
+        RexTrees.simplified(
+            open.accept(RexTrees.onCalls(ReduceExpressionsRule::pushPredicateIntoCase)), rex);
     List<RexNode> terms = new ArrayList<>();
     for (int column : padded) {
       if (Strong.isNotTrue(simple, ImmutableBitSet.of(List.of(column)))) {

@@ -75,8 +75,13 @@ final class RandomTwins {
     return choose.oneIn(5)
         ? "SELECT * FROM %s AS x WHERE %s EXISTS (SELECT 1 FROM %s AS y WHERE %s)"
             .formatted(choose.part(groups), choose.of("", "NOT"), choose.part(groups), on)
-        : "SELECT * FROM %s AS x %s JOIN %s AS y ON %s"
-            .formatted(choose.part(groups), joinType(), choose.part(groups), on);
+        : "SELECT * FROM %s AS x %s JOIN %s AS y ON %s%s"
+            .formatted(
+                choose.part(groups),
+                joinType(),
+                choose.part(groups),
+                on,
+                above("x." + keys.charAt(0), "y." + keys.charAt(0), "y.m"));
   }
 
   /** Mostly, the filters have no row in common and the measures are the same. */
@@ -130,13 +135,14 @@ final class RandomTwins {
   private String slices() {
     return """
         WITH w AS (SELECT a, b, %s AS m FROM %s GROUP BY a, b)
-        SELECT x.a, x.m, y.m FROM (SELECT * FROM w WHERE b %s) AS x %s JOIN (SELECT * FROM w WHERE b %s) AS y ON x.a = y.a"""
+        SELECT x.a, x.m, y.m FROM (SELECT * FROM w WHERE b %s) AS x %s JOIN (SELECT * FROM w WHERE b %s) AS y ON x.a = y.a%s"""
         .formatted(
             measure(),
             rows(),
             choose.of("= 0", "= 1", "> 0"),
             joinType(),
-            choose.of("= 2", "= 1", "IS NULL"));
+            choose.of("= 2", "= 1", "IS NULL"),
+            above("x.a", "y.a", "y.b"));
   }
 
   private String rollup() {
@@ -189,7 +195,12 @@ final class RandomTwins {
     String all = some(choose.of(" UNION ALL ", " UNION ALL ", " UNION "), arm);
     return choose
         .of("%s", "%s", "SELECT p, COUNT(*), SUM(q) FROM (%s) AS u GROUP BY p")
-        .formatted(all);
+        .formatted(choose.oneIn(4) ? "SELECT * FROM (" + all + ") AS o" + above("p", "q") : all);
+  }
+
+  /** Sometimes gives a filter of the whole, which a host takes into each part. */
+  private String above(String... columns) {
+    return choose.oneIn(2) ? " WHERE " + choose.of(columns) + comparison() : "";
   }
 
   private String some(String separator, Supplier<String> part) {
@@ -213,8 +224,11 @@ final class RandomTwins {
   }
 
   private String test() {
-    return choose.part(
-        () -> value() + choose.of(" > 0", " = 1", " = 2", " < 2", " IS NULL", " <> 1", " > 9"));
+    return choose.part(() -> value() + comparison());
+  }
+
+  private String comparison() {
+    return choose.of(" > 0", " = 1", " = 2", " < 2", " IS NULL", " <> 1", " > 9");
   }
 
   private String measure() {

@@ -19,7 +19,7 @@ public abstract class ArmsRule extends FusionRule {
   }
 
   @Override
-  @Nullable RelNode fuse(Place place) {
+  final @Nullable RelNode fuse(Place place) {
     Fusion fusion = fusion(place);
     List<RelNode> arms = place.parts();
     List<Integer> twins =

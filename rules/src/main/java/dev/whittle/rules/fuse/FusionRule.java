@@ -66,7 +66,7 @@ public abstract class FusionRule extends WhittleRule {
         limit == Limit.FIRST_ROWS
             || (limit == Limit.TOP_N && parts.stream().anyMatch(FusionRule::endsInCall));
     try {
-      RelNode fused = parts.size() < 2 ? null : fuse(new Place(call, rel, parts, mayStop));
+      RelNode fused = parts.size() < 2 ? null : reduce(new Place(call, rel, parts, mayStop));
       if (fused != null) {
         Decisions.fired(this, rel, () -> saving(rel, fused));
         return fused;
@@ -124,6 +124,15 @@ public abstract class FusionRule extends WhittleRule {
 
   /** Returns the sub-plans that an operator puts together, if it is of this rule's kind. */
   abstract List<RelNode> parts(RelNode rel);
+
+  /** Returns the operator with fewer scans, or null. */
+  @Nullable RelNode reduce(Place place) {
+    RelNode fused = fuse(place);
+    Obstacle.unless(
+        fused == null || !Contradictions.areIn(place.rel),
+        "a sub-plan has no rows, so the host may drop it with all that it is joined to");
+    return fused;
+  }
 
   /** Returns the operator with some of its parts fused, or null if none are twins. */
   abstract @Nullable RelNode fuse(Place place);

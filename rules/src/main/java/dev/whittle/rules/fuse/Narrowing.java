@@ -77,9 +77,6 @@ final class Narrowing {
       terms.addAll(Expr.concat(writer.anyOf(safe.stream()), writer.anyOf(tests.stream())));
     }
     Cover rows = writer.withColumns(writer.where(cover, terms), flags);
-    Obstacle.unless(
-        cover.views().stream().noneMatch(view -> writer.isFalse(cover, view.filter())),
-        "a sub-plan has no rows, so the host may drop it with all that it is joined to");
     List<Expr> passed = isExact ? writer.anyOf(views.stream().map(View::filter)) : List.of();
     return new Cover(
         rows.rel(), rows.inputs(), views, Sets.union(rows.known(), Set.copyOf(passed)));

@@ -7,7 +7,6 @@ import dev.whittle.rules.program.RuleConfig;
 import dev.whittle.rules.walk.Plans;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -16,8 +15,6 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
@@ -93,10 +90,6 @@ public final class UnionFactorRule extends ArmsRule {
       Cover left = fusion.writer.whole(join.getLeft());
       List<Expr> pair = Expr.concat(left.inputs(), right.inputs());
       List<Expr> condition = fusion.graph.read(RelOptUtil.conjunctions(join.getCondition()), pair);
-      // Calcite would take that constant out of an Aggregate above, and fail on its type.
-      Obstacle.unless(
-          nullColumns(right).noneMatch(Expr.postOrder(condition)::contains),
-          "an arm joins on a key that is always NULL");
       terms = condition.size();
       template.add(left, new View(condition, pair).under(arm, fusion.graph), row);
     }
@@ -108,19 +101,6 @@ public final class UnionFactorRule extends ArmsRule {
         new Cover(Joins.inner(left.rel(), right.rel(), condition), pair),
         new View(Util.skip(view.filter(), terms), view.columns()),
         row);
-  }
-
-  private static Stream<Expr> nullColumns(Cover rows) {
-    RelNode rel = rows.rel();
-    return rel
-        .getCluster()
-        .getMetadataQuery()
-        .getPulledUpPredicates(rel)
-        .constantMap
-        .entrySet()
-        .stream()
-        .filter(e -> e.getKey() instanceof RexInputRef && RexLiteral.isNullLiteral(e.getValue()))
-        .map(e -> rows.inputs().get(((RexInputRef) e.getKey()).getIndex()));
   }
 
   private static RelNode groupOnce(List<RelNode> arms, RelDataType row, Fusion fusion) {

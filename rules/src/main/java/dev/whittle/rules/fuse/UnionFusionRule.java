@@ -52,7 +52,7 @@ public final class UnionFusionRule extends ArmsRule {
   }
 
   @Override
-  @Nullable RelNode fuse(Place place) {
+  @Nullable RelNode reduce(Place place) {
     Fusion fusion = fusion(place);
     List<RelNode> arms = place.parts();
     List<Integer> empty =
@@ -67,7 +67,7 @@ public final class UnionFusionRule extends ArmsRule {
             .toList();
     return !empty.isEmpty() && empty.size() < arms.size()
         ? Arms.replace(place, empty, null)
-        : super.fuse(place);
+        : super.reduce(place);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.whittle.rex.Expr;
 import dev.whittle.rex.ExprBuilder;
 import dev.whittle.rex.ExprGraph;
 import dev.whittle.rex.Mutation;
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.fuse.Cover.View;
 import dev.whittle.rules.host.Operators;
@@ -16,14 +17,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.linq4j.Ord;
-import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexSimplify;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
@@ -94,8 +93,7 @@ record Writer(ExprGraph graph, RexBuilder rex) {
   }
 
   RexNode simplified(List<Expr> inputs, List<Expr> terms) {
-    return new RexSimplify(rex, RelOptPredicateList.EMPTY, RexUtil.EXECUTOR)
-        .simplifyUnknownAsFalse(condition(inputs, terms));
+    return RexTrees.simplified(condition(inputs, terms), rex);
   }
 
   boolean isFalse(Cover cover, List<Expr> terms) {

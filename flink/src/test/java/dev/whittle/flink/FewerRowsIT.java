@@ -107,6 +107,10 @@ class FewerRowsIT {
         "SELECT a FROM t WHERE c = 1 UNION ALL SELECT b FROM t WHERE c = 2",
         "SELECT b, c, SUM(a) FROM t GROUP BY b, c UNION ALL SELECT b, CAST(NULL AS INT), SUM(a) FROM t GROUP BY b",
         "SELECT c, SUM(a) FROM t GROUP BY c HAVING SUM(a) * 5 > (SELECT SUM(a) FROM t)",
+        "SELECT c, SUM(a) FROM t GROUP BY c HAVING SUM(a) > (SELECT 0.2 * SUM(a) FROM t)",
+        "SELECT (SELECT 2 * COUNT(*) FROM t WHERE c = 7), (SELECT MAX(a) FROM t WHERE c = 1) FROM n",
+        "WITH w AS (SELECT c, b, SUM(a) AS s FROM t GROUP BY c, b) SELECT x.s FROM w x JOIN n ON n.id = x.c JOIN w y ON x.c = y.c"
+            + " WHERE x.b = 0 AND y.b = 1 AND CASE WHEN x.s > 0 THEN y.s / x.s END >= CASE WHEN y.s > 0 THEN x.s / y.s END",
         "SELECT (SELECT SUM(b) FROM t WHERE a <= 20), (SELECT SUM(b) FROM t WHERE a BETWEEN 21 AND 40), (SELECT SUM(b) FROM t WHERE a > 100) FROM n",
         "WITH w AS (SELECT 1 AS arm, c, b, SUM(a) AS s FROM t GROUP BY c, b UNION ALL SELECT 2, id, 0, COUNT(*) FROM n GROUP BY id)"
             + " SELECT x.s, y.s FROM w x JOIN w y ON x.c = y.c WHERE x.arm = 1 AND y.arm = 1 AND x.b = 0 AND y.b = 1"

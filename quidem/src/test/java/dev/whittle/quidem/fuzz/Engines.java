@@ -94,7 +94,10 @@ final class Engines implements AutoCloseable {
     return run(stock, sql);
   }
 
-  /** Runs a statement in stock Calcite, with a step between its filter push-down and Volcano. */
+  /**
+   * Runs a statement in stock Calcite, with a step between its filter push-down and Volcano. For
+   * half of all statements, the converter itself expands the sub-queries.
+   */
   Outcome host(Sql sql, UnaryOperator<RelNode> step) {
     RelMetadataProvider metadata = DefaultRelMetadataProvider.INSTANCE;
     Program program =
@@ -106,7 +109,10 @@ final class Engines implements AutoCloseable {
             (planner, rel, traits, views, lattices) -> step.apply(rel),
             Programs.standard());
     Consumer<Holder<Program>> install = holder -> holder.set(program);
-    try (Hook.Closeable hook = Hook.PROGRAM.addThread(install)) {
+    Consumer<Holder<SqlToRelConverter.Config>> expand =
+        holder -> holder.accept(config -> config.withExpand(sql.marked().hashCode() % 2 == 0));
+    try (Hook.Closeable a = Hook.PROGRAM.addThread(install);
+        Hook.Closeable b = Hook.SQL2REL_CONVERTER_CONFIG_BUILDER.addThread(expand)) {
       return stock(sql);
     }
   }

@@ -116,7 +116,11 @@ final class RandomTwins {
             choose.part(groups),
             choose.nextInt(4),
             choose.part(groups),
-            choose.of("x.m < y.m + 1", "SEEN(0, COALESCE(x.a, 9), x.m + y.m) > 0", "y.m > u.f2"));
+            choose.of(
+                "x.m < y.m + 1",
+                "SEEN(0, COALESCE(x.a, 9), x.m + y.m) > 0",
+                "y.m > u.f2",
+                "CASE WHEN x.m > 0 THEN MOD(y.m, x.m) END = 0"));
   }
 
   /** Two totals test the rows of a table, which a further table may filter first. */

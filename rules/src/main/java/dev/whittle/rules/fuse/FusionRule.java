@@ -19,9 +19,13 @@ import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.Util;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -54,10 +58,31 @@ public abstract class FusionRule extends WhittleRule {
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelNode plan = Plans.outOfPlanner(call.rel(0));
-    RelNode fused = mayHaveWork(plan) ? rewrite(call, plan, Limit.NONE) : plan;
-    if (!fused.equals(plan)) {
+    if (!mayHaveWork(plan)) {
+      return;
+    }
+    RelNode bare = Plans.bottomUp(plan, FusionRule::withoutIdleCheck);
+    RelNode fused = rewrite(call, bare, Limit.NONE);
+    if (!fused.equals(bare)) {
       replace(call, Plans.withNames(fused, plan.getRowType()));
     }
+  }
+
+  /** A host that expands {@code (SELECT 2 * AVG(a) FROM t)} checks that it has but one row. */
+  private static RelNode withoutIdleCheck(RelNode rel) {
+    if (rel instanceof Aggregate check
+        && Fusion.hasOneRow(check)
+        && Fusion.hasOneRow(check.getInput())
+        && check.getAggCallList().size() == 1) {
+      AggregateCall call = check.getAggCallList().get(0);
+      if (call.getAggregation().getKind() == SqlKind.SINGLE_VALUE && !call.hasFilter()) {
+        RexBuilder rex = rel.getCluster().getRexBuilder();
+        RexNode value = rex.makeInputRef(check.getInput(), call.getArgList().get(0));
+        return Plans.project(
+            check.getInput(), List.of(rex.ensureType(call.type, value, false)), rel.getRowType());
+      }
+    }
+    return rel;
   }
 
   private RelNode rewrite(RelOptRuleCall call, RelNode rel, Limit limit) {

@@ -27,6 +27,7 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
@@ -63,6 +64,20 @@ record Grouping(Writer writer, HostOperators host) {
     static Call of(SqlAggFunction function, List<Expr> args, RelDataType anyType) {
       return new Call(
           AggregateCall.create(function, false, List.of(), -1, anyType, null), args, List.of());
+    }
+
+    /**
+     * Returns the call for groups that are never empty. Calcite's Volcano may not end on a SUM that
+     * is DISTINCT and never NULL: its rules derive that and SUM0 from each other.
+     */
+    @SuppressWarnings("deprecation") // as above
+    AggregateCall overSomeRows() {
+      return call.isDistinct()
+              && call.getAggregation().getKind() == SqlKind.SUM
+              && filter.isEmpty()
+              && !args.get(0).type().isNullable()
+          ? AggregateCall.create(SqlStdOperatorTable.SUM0, true, List.of(), -1, call.type, null)
+          : call;
     }
 
     List<Object> identity() {
@@ -242,7 +257,7 @@ record Grouping(Writer writer, HostOperators host) {
             .map(
                 call ->
                     // A count of keys that differs makes Calcite infer the type anew.
-                    call.call
+                    (fewestKeys > 0 ? call.overSomeRows() : call.call)
                         .adaptTo(
                             input,
                             call.args.stream().map(positions::get).toList(),

@@ -268,10 +268,10 @@ final class JoinTree {
       }
     }
     waiting.addAll(late);
-    if (first == null || (inputs.size() == 1 && ready.isEmpty())) {
+    RexNode condition = writer.condition(row, ready);
+    if (first == null || (inputs.size() == 1 && condition.isAlwaysTrue())) {
       return first;
     }
-    RexNode condition = writer.condition(row, ready);
     return new Built(
         inputs.size() == 2
             ? Joins.inner(first.rel, inputs.get(1).rel, condition)

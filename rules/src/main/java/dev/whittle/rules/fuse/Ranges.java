@@ -9,12 +9,14 @@ import dev.whittle.rex.RexTrees;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Sarg;
 
@@ -41,7 +43,36 @@ final class Ranges {
               && RexTrees.calls(List.of(simple)).stream().noneMatch(Ranges::passesNaN),
           "Calcite would take the filters together for one that NaN passes");
     }
-    return read.size() == 1 && or.cannotFail() ? joined(or, read, writer) : or;
+    if (or.cannotFail()) {
+      return read.size() == 1 ? joined(or, read, writer) : or;
+    }
+    return Risks.needsGuard(or) ? or : withoutFullRanges(or, read, writer);
+  }
+
+  /**
+   * Turns {@code b + 1 > 0 OR b + 1 < 2} into {@code b IS NOT NULL}. Calcite leaves a sum nullable
+   * that it moves below an outer join, and would then fail an assertion in this step.
+   */
+  private static Expr withoutFullRanges(Expr test, List<Expr> read, Writer writer) {
+    RexNode simple =
+        RexUtil.expandSearch(writer.rex(), null, writer.simplified(read, List.of(test)));
+    return RexUtil.findOperatorCall(SqlStdOperatorTable.IS_NOT_NULL, simple) == null
+        ? test
+        : writer.graph().read(RexTrees.simplified(retyped(simple, writer), writer.rex()), read);
+  }
+
+  private static RexNode retyped(RexNode node, Writer writer) {
+    if (!(node instanceof RexCall call)) {
+      return node;
+    }
+    List<RexNode> operands = call.getOperands().stream().map(e -> retyped(e, writer)).toList();
+    boolean isNullable =
+        Strong.policy(call) == Strong.Policy.ANY && !call.isA(SqlKind.CAST)
+            ? operands.stream().anyMatch(operand -> operand.getType().isNullable())
+            : call.getType().isNullable();
+    return call.clone(
+        writer.rex().getTypeFactory().createTypeWithNullability(call.getType(), isNullable),
+        operands);
   }
 
   private static boolean comparesFloats(Expr node) {

@@ -1,10 +1,10 @@
 package dev.whittle.rules.fuse;
 
+import com.google.common.collect.Sets;
 import dev.whittle.rex.Expr;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
@@ -41,37 +41,41 @@ final class Risks {
 
   /** Sums and products fail only by overflow, against which no query has a guard. */
   static boolean needsGuard(Expr term) {
-    return callsFunction(term)
-        || Expr.postOrder(List.of(term), Risks::guardsItsDivision).stream()
-            .anyMatch(Risks::failsOnSomeValues);
+    return callsFunction(term) || mayFail(term, Set.of());
   }
 
-  private static boolean failsOnSomeValues(Expr node) {
+  private static boolean mayFail(Expr term, Set<Expr> nonZero) {
+    return Expr.postOrder(List.of(term), Risks::testsForZero).stream()
+        .anyMatch(node -> failsOnSomeValues(node, nonZero));
+  }
+
+  private static boolean failsOnSomeValues(Expr node, Set<Expr> nonZero) {
+    List<Expr> parts = node.operands();
+    if (testsForZero(node)) {
+      return mayFail(parts.get(0), nonZero)
+          || mayFail(parts.get(1), Sets.union(nonZero, Set.of(parts.get(0).operands().get(0))))
+          || mayFail(parts.get(2), nonZero);
+    }
     if (node.kind() == SqlKind.CAST) {
-      RelDataType from = node.operands().get(0).type();
+      RelDataType from = parts.get(0).type();
       return SqlTypeUtil.isCharacter(from)
           ? !SqlTypeUtil.isCharacter(node.type())
           : SqlTypeUtil.isExactNumeric(node.type())
               && node.type().getPrecision() < WIDE
               && !RexUtil.isLosslessCast(node.template());
     }
-    return divides(node) && !node.operands().get(1).isConstant();
+    return divides(node) && !parts.get(1).isConstant() && !nonZero.contains(parts.get(1));
   }
 
   /** As in {@code CASE WHEN d > 0 THEN n / d END}. */
-  private static boolean guardsItsDivision(Expr node) {
-    List<Expr> parts = node.operands();
+  private static boolean testsForZero(Expr node) {
     return node.kind() == SqlKind.CASE
-        && parts.size() == 3
-        && divides(parts.get(1))
-        && Stream.concat(parts.get(1).operands().stream(), Stream.of(parts.get(2)))
-            .allMatch(Expr::cannotFail)
-        && excludesZero(parts.get(0), parts.get(1).operands().get(1));
+        && node.operands().size() == 3
+        && excludesZero(node.operands().get(0));
   }
 
-  private static boolean excludesZero(Expr test, Expr value) {
+  private static boolean excludesZero(Expr test) {
     return (test.kind() == SqlKind.GREATER_THAN || test.kind() == SqlKind.NOT_EQUALS)
-        && test.operands().get(0).equals(value)
         && test.operands().get(1).template() instanceof RexLiteral literal
         && literal.getValue() instanceof BigDecimal number
         && number.signum() == 0;

@@ -25,7 +25,10 @@ final class RandomTwins {
       case 3, 4 ->
           "(SELECT l.f0 AS id, l.f1 AS a, r.f2 AS b FROM %s AS l %s JOIN %s AS r ON l.f1 = r.%s)"
               .formatted(
-                  table, choose.of("", "LEFT", "RIGHT", "FULL"), other, choose.of("f0", "f1"));
+                  table,
+                  choose.of("", "LEFT", "RIGHT", "FULL"),
+                  other,
+                  choose.of("f0", "f1", "f0", "f1", "f1 AND SEEN(8, l.f0, r.f0) > 0"));
       case 5 ->
           "(SELECT f0 AS id, f1 AS a, f2 AS b FROM %s UNION %s SELECT f0, f2, f1 FROM %s)"
               .formatted(table, choose.of("ALL", ""), other);

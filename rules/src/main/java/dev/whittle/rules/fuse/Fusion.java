@@ -157,10 +157,9 @@ final class Fusion {
             || (type == JoinRelType.INNER
                 && joins.stream().allMatch(join -> hasOneRow(join.getRight()))),
         "the joins have different conditions");
+    boolean oneHasAllPairs = views.stream().anyMatch(view -> view.filter().isEmpty());
     Obstacle.unless(
-        !isOneCondition
-            || (left.isUnfiltered() && right.isUnfiltered())
-            || conditions.get(0).stream().allMatch(Expr::cannotFail),
+        !isOneCondition || oneHasAllPairs || conditions.get(0).stream().allMatch(Expr::cannotFail),
         "a join's condition may fail, and would see pairs that none of the joins has");
     RexNode condition = writer.condition(inputs, isOneCondition ? conditions.get(0) : List.of());
     Join join =

@@ -37,8 +37,9 @@ final class DuckDb implements AutoCloseable {
   private void start() throws SQLException {
     connection = DriverManager.getConnection("jdbc:duckdb:");
     execute("SET threads = 1");
-    // It mixes up the columns of sub-plans that are nearly the same.
-    execute("SET disabled_optimizers = 'common_subplan'");
+    // The first mixes up the columns of sub-plans that are nearly the same. The second loses the
+    // unmatched rows of a LEFT JOIN of two slices of one WITH table.
+    execute("SET disabled_optimizers = 'common_subplan,outer_join_simplification'");
     execute("SET TimeZone = '" + Engines.ZONE + "'");
     execute("CREATE MACRO tick() AS 1");
     execute("CREATE MACRO reused(a, b) AS [a, b]");

@@ -38,10 +38,10 @@ public final class Example {
         printState("deduplication", Workloads.DEDUPLICATION, "Deduplicate");
       }
 
-      runWarm(mode, Workloads.LONG_MATCH)
+      runMatch(mode, Workloads.LONG_MATCH)
           .print("one long match: ms in the operator", job -> job.busyMillis("Match"))
           .print("one long match: ms for the job", Job::millis);
-      runWarm(mode, Workloads.GUARDED_MATCH)
+      runMatch(mode, Workloads.GUARDED_MATCH)
           .print("guarded aggregate: inputs", Job::calls)
           .print("guarded aggregate: ms in the operator", job -> job.busyMillis("Match"))
           .print("guarded aggregate: ms for the job", Job::millis);
@@ -80,11 +80,12 @@ public final class Example {
   }
 
   /** A round on fewer rows gives the JIT its time. */
-  private static Jobs runWarm(Mode mode, String query) {
+  private static Jobs runMatch(Mode mode, String query) {
     Workloads fewer = new Workloads(Workloads.ROWS / 4);
     Session.stock(mode).with(fewer::create).run(query);
     Session.module(mode).set(WhittleOptions.NARROW_STATE, true).with(fewer::create).run(query);
-    return run(mode, query);
+    // One source task keeps the events in order: in batch, Flink 1.20 ignores the ORDER BY.
+    return run(mode, query, session -> session.set("table.exec.resource.default-parallelism", 1));
   }
 
   private static Jobs run(Mode mode, String query) {

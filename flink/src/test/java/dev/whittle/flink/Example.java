@@ -1,10 +1,12 @@
 package dev.whittle.flink;
 
 import dev.whittle.flink.Session.Mode;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
@@ -69,23 +71,15 @@ public final class Example {
     Session stock = Session.stock(Mode.STREAMING).with(chained);
     Session whittle = Session.module(Mode.STREAMING).with(chained);
     Jobs.check(stock.run(query), whittle.run(query));
-    List<Jobs> rounds =
-        Stream.generate(() -> new Jobs(stock.drain(query), whittle.drain(query)))
-            .limit(ROUNDS)
-            .toList();
-    print(
-        what + ": ms in the Calc",
-        rounds.stream().mapToDouble(jobs -> jobs.stock.chainMillis()).min().orElseThrow(),
-        rounds.stream().mapToDouble(jobs -> jobs.whittle.chainMillis()).min().orElseThrow());
+    Jobs.fastest(() -> new Jobs(stock.drain(query), whittle.drain(query)), Job::chainMillis)
+        .print(what + ": ms in the Calc", Job::chainMillis);
   }
 
-  /** A round on fewer rows gives the JIT its time. */
+  /** One source task keeps the events in order: in batch, Flink 1.20 ignores the ORDER BY. */
   private static Jobs runMatch(Mode mode, String query) {
-    Workloads fewer = new Workloads(Workloads.ROWS / 4);
-    Session.stock(mode).with(fewer::create).run(query);
-    Session.module(mode).set(WhittleOptions.NARROW_STATE, true).with(fewer::create).run(query);
-    // One source task keeps the events in order: in batch, Flink 1.20 ignores the ORDER BY.
-    return run(mode, query, session -> session.set("table.exec.resource.default-parallelism", 1));
+    Consumer<Session> inOrder =
+        session -> session.set("table.exec.resource.default-parallelism", 1);
+    return Jobs.fastest(() -> run(mode, query, inOrder), Job::millis);
   }
 
   private static Jobs run(Mode mode, String query) {
@@ -114,6 +108,13 @@ public final class Example {
         throw new AssertionError("The results differ");
       }
       return new Jobs(stock, whittle);
+    }
+
+    static Jobs fastest(Supplier<Jobs> round, ToDoubleFunction<Job> time) {
+      List<Jobs> rounds = Stream.generate(round).limit(ROUNDS).toList();
+      return new Jobs(
+          rounds.stream().map(Jobs::stock).min(Comparator.comparingDouble(time)).orElseThrow(),
+          rounds.stream().map(Jobs::whittle).min(Comparator.comparingDouble(time)).orElseThrow());
     }
 
     Jobs print(String what, ToDoubleFunction<Job> figure) {

@@ -19,7 +19,7 @@ import org.apache.flink.table.api.ValidationException;
 
 /** Times in batch the queries of TPC-DS that {@code TpcdsReport} has left in a folder. */
 public final class Tpcds {
-  private static final int ROUNDS = Integer.getInteger("rounds", 3);
+  private static final int ROUNDS = Integer.getInteger("rounds", 7);
 
   private Tpcds() {}
 

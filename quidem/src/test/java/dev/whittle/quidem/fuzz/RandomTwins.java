@@ -40,8 +40,10 @@ final class RandomTwins {
     return new Sql(
         switch (choose.nextInt(11)) {
           case 0 ->
-              "SELECT %s FROM (VALUES (1)) AS v (x)"
-                  .formatted(some(", ", () -> "(SELECT %s FROM %s)".formatted(measure(), rows())));
+              "SELECT %s FROM %s"
+                  .formatted(
+                      some(", ", this::scalar),
+                      choose.of("(VALUES (1)) AS v (x)", "T0 WHERE f0 = 1", "T1 WHERE f1 > 9"));
           case 1 ->
               "SELECT * FROM "
                   + some(
@@ -128,15 +130,19 @@ final class RandomTwins {
 
   /** Two totals test the rows of a table, which a further table may filter first. */
   private String comparedWithTotals() {
-    Supplier<String> total = () -> "(SELECT %s FROM %s)".formatted(measure(), rows());
     return "SELECT u.f0 FROM T%d AS u %s WHERE u.f0 <= %s AND %s > %s"
         .formatted(
             choose.nextInt(4),
             choose.of("", "JOIN T%d AS v ON v.f1 = u.f2".formatted(choose.nextInt(4))),
-            choose.part(total),
+            choose.part(this::scalar),
             choose.of(
                 "u.f1", "SEEN(9, COALESCE(u.f0, 9), u.f1)", "RISKY(9, COALESCE(u.f0, 9), u.f1)"),
-            choose.part(total));
+            choose.part(this::scalar));
+  }
+
+  private String scalar() {
+    String value = choose.of("%s", "%s", "%s", "SEEN(7, 9, %s)", "RISKY(7, 9, %s)");
+    return "(SELECT %s FROM %s)".formatted(value.formatted(measure()), rows());
   }
 
   private String slices() {

@@ -113,7 +113,7 @@ final class Fusion {
                 rel ->
                     rel instanceof LogicalUnion
                         && rel.getInputs().size() == first.getInputs().size()),
-        "the sub-plans differ in a " + first.getRelTypeName().replace("Logical", ""));
+        "the sub-plans differ in their " + first.getRelTypeName().replace("Logical", ""));
     return cores.stream().allMatch(rel -> ((Union) rel).all)
         ? union(cores)
         : fuse(Lists.transform(cores, Fusion::distinctOverAll));

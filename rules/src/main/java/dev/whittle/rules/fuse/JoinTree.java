@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.plan.RelOptUtil;
@@ -50,8 +51,12 @@ final class JoinTree {
   /** For each column of the fused leaves, the first that has the same value. */
   private final Map<Expr, Expr> copies = new HashMap<>();
 
+  /** For each column that a LEFT join of the new tree pads, the same with its nullable type. */
+  private final Map<Expr, Expr> padded = new HashMap<>();
+
   /** An operator of the tree. A leaf has a number, and no inputs. */
-  private record Node(int leaf, List<Node> inputs, List<Expr> terms, List<Expr> row) {}
+  private record Node(
+      int leaf, boolean isLeftJoin, List<Node> inputs, List<Expr> terms, List<Expr> row) {}
 
   /** A part of the new tree, and the values of its columns. */
   private record Built(RelNode rel, List<Expr> row) {}
@@ -105,7 +110,7 @@ final class JoinTree {
     ExprGraph graph = writer.graph();
     if (!isInside(rel)) {
       columns.add(graph.columns(rel.getRowType()));
-      return new Node(columns.size() - 1, List.of(), List.of(), Util.last(columns));
+      return new Node(columns.size() - 1, false, List.of(), List.of(), Util.last(columns));
     }
     List<Node> inputs = rel.getInputs().stream().map(this::read).toList();
     List<Expr> row = inputs.stream().flatMap(input -> input.row.stream()).toList();
@@ -123,7 +128,7 @@ final class JoinTree {
         equal.put(chief(term.operands().get(0)), chief(term.operands().get(1)));
       }
     }
-    return new Node(-1, inputs, terms, row);
+    return new Node(-1, rel instanceof Join join && Joins.pads(join, 1), inputs, terms, row);
   }
 
   static boolean isEquality(Expr term) {
@@ -167,6 +172,9 @@ final class JoinTree {
     Obstacle.unless(
         terms(root).noneMatch(term -> losesGuard(term, leaves)),
         "a function or a division of their columns could go below a join that guards it");
+    Obstacle.unless(
+        leaves.stream().noneMatch(leaf -> runsTooEarly(leaf, leaves, plans)),
+        "a function or a division of one would run before a join that may leave it no row");
     Map<Integer, Built> built = new HashMap<>();
     Ord.forEach(plans, (plan, leaf) -> built.put(leaf, new Built(plan, columns.get(leaf))));
     leaves.forEach(built::remove);
@@ -181,7 +189,31 @@ final class JoinTree {
     }
     Built whole = requireNonNull(build(root, built, new ArrayList<>()));
     return writer.select(
-        new Cover(whole.rel, whole.row), new Cover.View(List.of(), root.row), top.getRowType());
+        new Cover(whole.rel, pad(whole.row)),
+        new Cover.View(List.of(), pad(root.row)),
+        top.getRowType());
+  }
+
+  private List<Expr> pad(List<Expr> values) {
+    return writer.graph().rewrite(values, padded);
+  }
+
+  /** Returns whether a leaf takes a risk of its own past what may drop the rows of the first. */
+  private boolean runsTooEarly(int leaf, List<Integer> leaves, List<RelNode> plans) {
+    int first = leaves.get(0);
+    return leaf > first
+        && Plans.contains(
+            plans.get(leaf),
+            rel -> Risks.needsGuard(rel) && !Plans.contains(plans.get(first), rel::deepEquals))
+        && (hasTermsAbove(meeting(root, List.of(first, leaf)).inputs.get(0), first)
+            || IntStream.range(first, leaf)
+                .anyMatch(other -> !leaves.contains(other) && !Fusion.hasOneRow(plans.get(other))));
+  }
+
+  private static boolean hasTermsAbove(Node node, int leaf) {
+    return leaves(node).anyMatch(own -> own == leaf)
+        && (!node.terms.isEmpty()
+            || node.inputs.stream().anyMatch(input -> hasTermsAbove(input, leaf)));
   }
 
   /** Returns whether some leaves help to pick the rows of others, on which a function runs. */
@@ -268,14 +300,29 @@ final class JoinTree {
       }
     }
     waiting.addAll(late);
-    RexNode condition = writer.condition(row, ready);
+    RexNode condition = writer.condition(pad(row), pad(ready));
     if (first == null || (inputs.size() == 1 && condition.isAlwaysTrue())) {
       return first;
     }
     return new Built(
         inputs.size() == 2
-            ? Joins.inner(first.rel, inputs.get(1).rel, condition)
+            ? join(node, first.rel, inputs.get(1), condition)
             : Operators.logical().filter(first.rel, condition),
         row);
+  }
+
+  /** A host may run either side of an inner join first, even if the other has no rows. */
+  private Join join(Node node, RelNode left, Built right, RexNode condition) {
+    if (!node.isLeftJoin
+        || !condition.isAlwaysTrue()
+        || !Fusion.hasOneRow(right.rel)
+        || !Plans.contains(right.rel, Risks::needsGuard)) {
+      return Joins.inner(left, right.rel, condition);
+    }
+    Join join =
+        LogicalJoin.create(left, right.rel, List.of(), condition, Set.of(), JoinRelType.LEFT);
+    List<Expr> row = writer.graph().columns(join.getRowType());
+    padded.putAll(ExprGraph.pairs(right.row, Util.last(row, right.row.size())));
+    return join;
   }
 }

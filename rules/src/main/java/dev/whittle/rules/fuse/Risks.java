@@ -2,9 +2,15 @@ package dev.whittle.rules.fuse;
 
 import com.google.common.collect.Sets;
 import dev.whittle.rex.Expr;
+import dev.whittle.rex.ExprGraph;
+import dev.whittle.rules.host.Joins;
+import dev.whittle.rules.reuse.Layer;
+import dev.whittle.rules.walk.Plans;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
@@ -42,6 +48,19 @@ final class Risks {
   /** Sums and products fail only by overflow, against which no query has a guard. */
   static boolean needsGuard(Expr term) {
     return callsFunction(term) || mayFail(term, Set.of());
+  }
+
+  /** Returns whether an operator's own expressions need a guard. */
+  static boolean needsGuard(RelNode rel) {
+    ExprGraph graph = new ExprGraph();
+    return rel instanceof Join join
+        ? needsGuard(
+            graph.read(
+                join.getCondition(),
+                graph.columns(Joins.conditionRow(join.getLeft(), join.getRight()))))
+        : Twins.isOpen(rel)
+            ? Layer.read(graph, rel).roots().stream().anyMatch(Risks::needsGuard)
+            : Plans.calls(rel).stream().anyMatch(Risks::isFunction);
   }
 
   private static boolean mayFail(Expr term, Set<Expr> nonZero) {

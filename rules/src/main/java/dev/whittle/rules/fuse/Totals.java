@@ -113,7 +113,7 @@ record Totals(Fusion fusion, RelNode plan, List<IntPair> equated) {
             .flatMap(List::stream)
             .allMatch(
                 call -> !isSum(call) || SqlTypeUtil.isExactNumeric(call.args().get(0).type())),
-        "a sum of fractions would be added in another order");
+        "a sum of floating-point numbers would be added in another order");
     Cover cover =
         fusion.grouping.group(
             rows,
@@ -188,21 +188,6 @@ record Totals(Fusion fusion, RelNode plan, List<IntPair> equated) {
                         && cover.inputs().get(groups.getGroupCount() + call.i).equals(value));
   }
 
-  /** The cast rounds a decimal, even where the quotient has the same type. */
-  private Expr average(List<Expr> parts, RelDataType type) {
-    Writer writer = fusion.writer;
-    Expr quotient = writer.call(SqlStdOperatorTable.DIVIDE, parts.get(0), parts.get(1));
-    return writer
-        .builder()
-        .call(
-            writer
-                .rex()
-                .getTypeFactory()
-                .createTypeWithNullability(type, quotient.type().isNullable()),
-            SqlStdOperatorTable.CAST,
-            List.of(quotient));
-  }
-
   /**
    * Writes the window.
    *
@@ -224,24 +209,15 @@ record Totals(Fusion fusion, RelNode plan, List<IntPair> equated) {
     Windows windows = new Windows(writer, writer.where(cover, onKeys), partition, mask);
     List<Expr> row = new ArrayList<>(partition);
     for (List<Call> measure : measures) {
-      List<Expr> results =
-          (areParts ? measure : parts(measure.get(0), cover, measure))
-              .stream().map(call -> windows.add(call, areParts)).toList();
+      List<Call> calls = areParts ? measure : parts(measure.get(0), cover, measure);
+      RelDataType type = aggregate().getRowType().getFieldList().get(row.size()).getType();
       row.add(
-          results.size() == 1
-              ? results.get(0)
-              : average(
-                  results, aggregate().getRowType().getFieldList().get(row.size()).getType()));
+          calls.size() == 1
+              ? windows.add(calls.get(0), areParts, type)
+              : windows.addAverage(calls.get(0), calls.get(1), areParts, type));
     }
     List<Expr> isThere =
-        mask.isEmpty() || partition.isEmpty()
-            ? List.of()
-            : List.of(
-                writer.call(
-                    SqlStdOperatorTable.GREATER_THAN,
-                    windows.add(
-                        Call.of(SqlStdOperatorTable.COUNT, List.of(), mask.get(0).type()), false),
-                    writer.literal(0)));
+        mask.isEmpty() || partition.isEmpty() ? List.of() : List.of(windows.hasRows());
     View total =
         new View(isThere, writer.cast(row, aggregate().getRowType())).under(plan, fusion.graph);
     Obstacle.unless(

@@ -173,6 +173,9 @@ public final class JoinCallRule extends WhittleRule {
       if (!Verdict.isWorthKeeping(use, Lifetime.HELD, policy)) {
         return "its value may be large";
       }
+      if (hasOneRowAtMost() && Plans.operators(input).anyMatch(this::joinsCalls)) {
+        return "a row is in one pair, and a host may spare other calls by ordering the joins anew";
+      }
       boolean isInOr =
           condition.conjuncts().stream()
               .anyMatch(
@@ -199,6 +202,15 @@ public final class JoinCallRule extends WhittleRule {
 
     private boolean hasRows() {
       return Objects.requireNonNullElse(call.getMetadataQuery().getMinRowCount(other()), 0d) >= 1;
+    }
+
+    private boolean hasOneRowAtMost() {
+      return Objects.requireNonNullElse(call.getMetadataQuery().getMaxRowCount(other()), 2d) <= 1;
+    }
+
+    private boolean joinsCalls(RelNode rel) {
+      return rel instanceof Join
+          && Plans.operators(rel).anyMatch(part -> Layer.hasCostlyCall(part, policy()));
     }
 
     private RelNode hoist(List<Expr> calls, Operators operators) {

@@ -20,6 +20,8 @@ import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Union;
@@ -105,6 +107,10 @@ public abstract class FusionRule extends WhittleRule {
   /** Goes on below the operators that have been looked at together. */
   private RelNode rewriteParts(
       RelOptRuleCall call, RelNode rel, Set<RelNode> ends, List<RelNode> parts, Limit limit) {
+    if (isGuardedByOrder(rel) && mayHaveWork(rel)) {
+      decline(rel, () -> "not fused: at other costs, a host may run this join before its guard");
+      return rel;
+    }
     ends.addAll(parts);
     return Plans.mapInputs(
         rel,
@@ -112,6 +118,14 @@ public abstract class FusionRule extends WhittleRule {
             ends.size() < 2 || ends.contains(input)
                 ? rewrite(call, input, limit.below(rel))
                 : rewriteParts(call, input, ends, List.of(), limit.below(rel)));
+  }
+
+  /** Returns whether a join has a risk, from which only the order of joins keeps some rows. */
+  private static boolean isGuardedByOrder(RelNode rel) {
+    return rel instanceof Join join
+        && join.getJoinType() == JoinRelType.INNER
+        && join.getInputs().stream().anyMatch(input -> Twins.core(input) instanceof Join)
+        && Risks.needsGuard(join);
   }
 
   /** Calcite takes a Top-N into each arm of a union, and below the arm's last Project. */

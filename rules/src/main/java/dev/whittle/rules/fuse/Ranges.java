@@ -67,7 +67,7 @@ final class Ranges {
     }
     List<RexNode> operands = call.getOperands().stream().map(e -> retyped(e, writer)).toList();
     boolean isNullable =
-        Strong.policy(call) == Strong.Policy.ANY && !call.isA(SqlKind.CAST)
+        (Strong.policy(call) == Strong.Policy.ANY && !call.isA(SqlKind.CAST))
             ? operands.stream().anyMatch(operand -> operand.getType().isNullable())
             : call.getType().isNullable();
     return call.clone(

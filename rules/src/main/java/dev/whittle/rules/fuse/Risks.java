@@ -72,7 +72,8 @@ final class Risks {
     List<Expr> parts = node.operands();
     if (testsForZero(node)) {
       return mayFail(parts.get(0), nonZero)
-          || mayFail(parts.get(1), Sets.union(nonZero, Set.of(parts.get(0).operands().get(0))))
+          || mayFail(
+              parts.get(1), Sets.union(nonZero, Set.of(uncast(parts.get(0).operands().get(0)))))
           || mayFail(parts.get(2), nonZero);
     }
     if (node.kind() == SqlKind.CAST) {
@@ -83,7 +84,12 @@ final class Risks {
               && node.type().getPrecision() < WIDE
               && !RexUtil.isLosslessCast(node.template());
     }
-    return divides(node) && !parts.get(1).isConstant() && !nonZero.contains(parts.get(1));
+    return divides(node) && !parts.get(1).isConstant() && !nonZero.contains(uncast(parts.get(1)));
+  }
+
+  /** A cast that loses nothing is zero just where its operand is. */
+  private static Expr uncast(Expr value) {
+    return RexUtil.isLosslessCast(value.template()) ? value.operands().get(0) : value;
   }
 
   /** As in {@code CASE WHEN d > 0 THEN n / d END}. */

@@ -2,6 +2,7 @@ package dev.whittle.rules.fuse;
 
 import com.google.common.collect.ImmutableList;
 import dev.whittle.rex.Expr;
+import dev.whittle.rex.RexTrees;
 import dev.whittle.rex.RexWriter;
 import dev.whittle.rules.fuse.Grouping.Call;
 import dev.whittle.rules.walk.Plans;
@@ -72,7 +73,7 @@ public final class Windows {
         !isExact || quotient.getType().getScale() >= type.getScale(),
         "the engine's AVG has more digits than its division");
     // The cast rounds a decimal, even where the quotient has the same type.
-    return column(rex.makeCall(result, SqlStdOperatorTable.CAST, List.of(quotient)));
+    return column(RexTrees.cast(result, quotient, rex));
   }
 
   /** Returns the test that the calls see a row of the partition. */

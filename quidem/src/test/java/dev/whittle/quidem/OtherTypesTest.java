@@ -1,6 +1,7 @@
 package dev.whittle.quidem;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.whittle.fixture.Fixtures;
 import dev.whittle.rex.ReusePolicy;
@@ -13,13 +14,20 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Set;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlDialect;
 import org.apache.calcite.sql.dialect.DuckDBSqlDialect;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.calcite.tools.RelRunners;
@@ -72,6 +80,26 @@ class OtherTypesTest {
   @Test
   void staysApartWhereAvgHasMoreDigitsThanDivision() throws Exception {
     assertEquals(2, Plans.scans(optimized(OF_GROUPS, new DecimalAverages())).size());
+  }
+
+  @Test
+  void castThatRoundsQuotientStaysInSql() throws Exception {
+    Project plain = (Project) optimized("SELECT a / 3.0 FROM t", RelDataTypeSystem.DEFAULT);
+    RexBuilder rex = plain.getCluster().getRexBuilder();
+    RexNode quotient = plain.getProjects().get(0);
+    RexNode cast =
+        rex.makeCall(
+            rex.getTypeFactory().createTypeWithNullability(quotient.getType(), true),
+            SqlStdOperatorTable.CAST,
+            List.of(quotient));
+    RelNode plan =
+        LogicalProject.create(plain.getInput(), List.of(), List.of(cast), List.of("Q"), Set.of());
+    String text =
+        new WhittleSqlConverter(DuckDBSqlDialect.DEFAULT, ReusePolicy.DEFAULT)
+            .visitRoot(plan)
+            .asStatement()
+            .toString();
+    assertTrue(text.startsWith("SELECT CAST(`A` / 3.0 AS DECIMAL"), text);
   }
 
   /** Calcite makes a type system anew, by its class's name. */

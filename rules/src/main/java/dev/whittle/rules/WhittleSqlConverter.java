@@ -20,6 +20,7 @@ import org.apache.calcite.rel.rel2sql.RelToSqlConverter;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlDialect;
 import org.apache.calcite.sql.SqlKind;
@@ -34,12 +35,7 @@ public class WhittleSqlConverter extends RelToSqlConverter {
       new RexShuttle() {
         @Override
         public RexNode visitCall(RexCall call) {
-          return call.isA(SqlKind.CAST)
-                  && !call.getType().equals(call.operands.get(0).getType())
-                  && SqlTypeUtil.equalSansNullability(
-                      call.getType(), call.operands.get(0).getType())
-              ? call.operands.get(0).accept(this)
-              : super.visitCall(call);
+          return isIdleCast(call) ? call.operands.get(0).accept(this) : super.visitCall(call);
         }
       };
 
@@ -90,6 +86,21 @@ public class WhittleSqlConverter extends RelToSqlConverter {
                 .allMatch(column -> Stability.of(column) == Stability.STABLE);
     // The converter starts a new query above one that has its last clause.
     return mayInline ? select : result(select.asSelect(), List.of(Clause.OFFSET), project, null);
+  }
+
+  private static boolean isIdleCast(RexCall call) {
+    if (!call.isA(SqlKind.CAST)) {
+      return false;
+    }
+    RexNode value = call.operands.get(0);
+    // A quotient has more digits than its type says, until a cast rounds it.
+    boolean mayRound =
+        SqlTypeUtil.isDecimal(call.getType())
+            && value instanceof RexCall
+            && !(value instanceof RexOver);
+    return !mayRound
+        && !call.getType().equals(value.getType())
+        && SqlTypeUtil.equalSansNullability(call.getType(), value.getType());
   }
 
   private static Project withUntypedTotals(Project project) {
